@@ -1,0 +1,4 @@
+//! The built-in suites.
+
+mod boggle;
+mod crossword;

@@ -1,0 +1,3 @@
+//! Generates inputs, compares with the reference, and shrinks.
+
+pub mod generator;

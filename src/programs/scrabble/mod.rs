@@ -1,0 +1,1 @@
+//! Scrabble Junior and its board builder.

@@ -1,0 +1,83 @@
+//! What goes into a run and what comes out of it.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// One run of one program.
+#[derive(Clone, Debug)]
+pub struct Job<'a> {
+    /// The absolute path of the executable.
+    pub program: &'a Path,
+    pub args: Vec<OsString>,
+    /// Added to the small fixed environment; a name that is already there is replaced.
+    pub env: &'a [(String, OsString)],
+    /// What it may read and execute, besides the system's toolchain and libraries.
+    pub readable: &'a [PathBuf],
+    /// The only place where it may write: the path of a `Scratch`.
+    pub scratch: &'a Path,
+    /// Its working folder: `scratch`, or a folder inside it.
+    pub folder: &'a Path,
+    pub limits: Limits,
+}
+
+/// What a run may use, all its processes together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    pub cpu: Duration,
+    pub wall: Duration,
+    /// Resident memory, not address space.
+    pub memory_kib: u64,
+    /// For each of stdout and stderr.
+    pub output_bytes: u64,
+    /// Added to the scratch folder.
+    pub disk_bytes: u64,
+    /// Processes and threads at one time.
+    pub processes: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Cpu,
+    Wall,
+    Memory,
+    Output,
+    Disk,
+    Processes,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub peak_kib: u64,
+}
+
+/// A signal's number. It displays in plain words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signal(pub i32);
+
+/// How a run ended. A broken limit comes before the signal or the exit that followed it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Exited(i32),
+    Signalled(Signal),
+    Exceeded(Limit),
+}
+
+#[derive(Clone, Debug)]
+pub struct Observation {
+    pub status: Status,
+    pub usage: Usage,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+/// What to do for a program that is waiting for input.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reply {
+    Type(Vec<u8>),
+    EndInput,
+    /// Ends the program. Its status is then that of a killed one.
+    Stop,
+}
