@@ -1,0 +1,63 @@
+//! Turns users' files into lines, and values into the pieces of a message.
+
+use std::fmt::Display;
+use std::path::Path;
+
+/// The most characters of a user's text that a message repeats.
+const QUOTED_LENGTH: usize = 40;
+
+/// Ctrl-Z, which ends a text on Windows.
+pub const END_OF_TEXT: char = '\u{1a}';
+pub const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// The text of a file, with `\n` for every kind of line end.
+pub fn decode(bytes: &[u8]) -> String {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units)
+    };
+    let text = match bytes {
+        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes).into_owned(),
+    };
+    text.trim_start_matches(BYTE_ORDER_MARK)
+        .trim_end_matches(END_OF_TEXT)
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
+}
+
+/// A user's text in quotes, cut short and safe to print.
+pub fn quoted(text: &str) -> String {
+    let start: String = text.chars().take(QUOTED_LENGTH).collect();
+    let more = if start.len() < text.len() { "..." } else { "" };
+    format!("\"{}{more}\"", printable(&start))
+}
+
+/// A path that is safe to print.
+pub fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy())
+}
+
+/// Spells out control characters, which would otherwise command the terminal.
+fn printable(text: &str) -> String {
+    let mut safe = String::new();
+    for character in text.chars() {
+        if character.is_control() {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}
+
+/// `1 tile`, `2 tiles`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn joined(items: impl IntoIterator<Item = impl Display>, separator: &str) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    items.join(separator)
+}
