@@ -4,6 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 /// One run of one program.
 #[derive(Clone, Debug)]
 pub struct Job<'a> {
@@ -11,6 +13,7 @@ pub struct Job<'a> {
     pub program: &'a Path,
     pub args: Vec<OsString>,
     /// Added to the small fixed environment; a name that is already there is replaced.
+    /// The system's folders always end `PATH`.
     pub env: &'a [(String, OsString)],
     /// What it may read and execute, besides the system's toolchain and libraries.
     pub readable: &'a [PathBuf],
@@ -22,7 +25,7 @@ pub struct Job<'a> {
 }
 
 /// What a run may use, all its processes together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
     pub cpu: Duration,
     pub wall: Duration,
@@ -36,7 +39,7 @@ pub struct Limits {
     pub processes: u32,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Limit {
     Cpu,
     Wall,
@@ -46,7 +49,7 @@ pub enum Limit {
     Processes,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Usage {
     pub cpu: Duration,
     pub wall: Duration,
@@ -54,11 +57,11 @@ pub struct Usage {
 }
 
 /// A signal's number. It displays in plain words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Signal(pub i32);
 
 /// How a run ended. A broken limit comes before the signal or the exit that followed it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status {
     Exited(i32),
     Signalled(Signal),
@@ -74,7 +77,7 @@ pub struct Observation {
 }
 
 /// What to do for a program that is waiting for input.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Reply {
     Type(Vec<u8>),
     EndInput,

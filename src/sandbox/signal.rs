@@ -1,0 +1,31 @@
+//! Signals in plain words.
+
+use std::fmt;
+
+use super::Signal;
+
+impl fmt::Display for Signal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.0 {
+            libc::SIGSEGV => "a segmentation fault (SIGSEGV)",
+            libc::SIGABRT => "an abort (SIGABRT)",
+            libc::SIGFPE => "an arithmetic error, such as division by zero (SIGFPE)",
+            libc::SIGBUS => "a bad memory access (SIGBUS)",
+            libc::SIGILL => "an illegal instruction (SIGILL)",
+            libc::SIGTRAP => "a trap (SIGTRAP)",
+            libc::SIGSYS => "a forbidden system call (SIGSYS)",
+            libc::SIGPIPE => "a write to a closed pipe (SIGPIPE)",
+            libc::SIGKILL => "a kill signal (SIGKILL)",
+            libc::SIGTERM => "a request to terminate (SIGTERM)",
+            libc::SIGINT => "an interrupt (SIGINT)",
+            libc::SIGQUIT => "a request to quit (SIGQUIT)",
+            libc::SIGHUP => "a hang-up (SIGHUP)",
+            libc::SIGALRM => "an alarm (SIGALRM)",
+            libc::SIGXCPU => "too much processor time (SIGXCPU)",
+            libc::SIGXFSZ => "too large a file (SIGXFSZ)",
+            libc::SIGUSR1 => "a user-defined signal (SIGUSR1)",
+            libc::SIGUSR2 => "a user-defined signal (SIGUSR2)",
+            number => return write!(f, "signal {number}"),
+        })
+    }
+}

@@ -1,0 +1,160 @@
+//! Finds compilers and interpreters, and what they need in order to run isolated.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::{LazyLock, Mutex, PoisonError};
+use std::{env, fs};
+
+use rustix::fs::{Access, access};
+
+/// The end of every program's `PATH`.
+pub const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
+/// The parts of an installation prefix that belong to its tools. The prefix itself stays shut: it
+/// may be `~/.local`, or the home folder.
+const PREFIX_PARTS: [&str; 12] = [
+    "bin",
+    "lib",
+    "lib32",
+    "lib64",
+    "libexec",
+    "include",
+    "conf",
+    "jmods",
+    "release",
+    "pyvenv.cfg",
+    "x86_64-conda-linux-gnu",
+    "aarch64-conda-linux-gnu",
+];
+
+/// A command, and what a `Job` needs to run it, directly or from a Makefile.
+#[derive(Clone, Debug)]
+pub struct Tool {
+    pub path: PathBuf,
+    pub readable: Vec<PathBuf>,
+    pub env: Vec<(String, OsString)>,
+}
+
+impl Tool {
+    /// Finds a command on the user's `PATH`, looking through a version manager's shim.
+    pub fn find(name: &str) -> Option<Tool> {
+        static FOUND: LazyLock<Mutex<HashMap<String, Option<Tool>>>> =
+            LazyLock::new(Mutex::default);
+        let mut found = FOUND.lock().unwrap_or_else(PoisonError::into_inner);
+        let tool = found.entry(name.to_owned());
+        tool.or_insert_with(|| locate(name).and_then(Tool::at))
+            .clone()
+    }
+
+    fn at(path: PathBuf) -> Option<Tool> {
+        let real = path.canonicalize().ok()?;
+        let mut readable = installation(&real);
+        let folder = path.parent()?;
+        // A virtual environment is a link to an interpreter, beside packages of its own.
+        if folder.with_file_name("pyvenv.cfg").exists() {
+            readable.extend(installation(&path));
+        }
+        Some(Tool {
+            readable,
+            env: vec![("PATH".to_owned(), folder.into())],
+            path,
+        })
+    }
+}
+
+/// A program's `PATH`: the job's own folders, and then the system's, which must not hide them.
+pub fn complete_path(given: &OsStr) -> OsString {
+    let system: Vec<_> = env::split_paths(SYSTEM_PATH).collect();
+    let mut path = OsString::new();
+    for folder in env::split_paths(given) {
+        if !folder.as_os_str().is_empty() && !system.contains(&folder) {
+            path.push(folder);
+            path.push(":");
+        }
+    }
+    path.push(SYSTEM_PATH);
+    path
+}
+
+/// The absolute folders of the user's `PATH`.
+pub fn search_path() -> Vec<PathBuf> {
+    let path = env::var_os("PATH").unwrap_or_else(|| SYSTEM_PATH.into());
+    let folders = env::split_paths(&path);
+    folders.filter(|folder| folder.is_absolute()).collect()
+}
+
+fn locate(name: &str) -> Option<PathBuf> {
+    search_path()
+        .into_iter()
+        .map(|folder| folder.join(name))
+        .filter(|path| is_executable(path))
+        .find_map(|path| match manager_of(&path) {
+            Some(manager) => ask(&manager, name),
+            None => Some(path),
+        })
+}
+
+fn is_executable(path: &Path) -> bool {
+    path.is_file() && access(path, Access::EXEC_OK).is_ok()
+}
+
+/// The version manager of which `path` is a shim: rustup, or pyenv and the likes of it.
+fn manager_of(path: &Path) -> Option<PathBuf> {
+    use std::os::unix::fs::MetadataExt;
+    let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
+    let rustup = path.with_file_name("rustup");
+    if path != rustup && identity(path) == identity(&rustup) {
+        return Some(rustup);
+    }
+    let root = path
+        .parent()
+        .filter(|folder| folder.ends_with("shims"))?
+        .parent()?;
+    let name = root.file_name()?.to_str()?.trim_start_matches('.');
+    [root.join("bin"), root.join("libexec")]
+        .into_iter()
+        .chain(search_path())
+        .map(|folder| folder.join(name))
+        .find(|manager| is_executable(manager))
+}
+
+/// Asks a version manager for the real command. It is asked from `/`, because a file in the
+/// current folder, which may be a submission, could name any program as the toolchain.
+fn ask(manager: &Path, name: &str) -> Option<PathBuf> {
+    let output = Command::new(manager)
+        .args(["which", name])
+        .current_dir("/")
+        .env("PWD", "/")
+        .env("RUSTUP_AUTO_INSTALL", "0")
+        .stdin(Stdio::null())
+        .output()
+        .ok()?;
+    let path = PathBuf::from(str::from_utf8(&output.stdout).ok()?.trim_end());
+    (output.status.success() && is_executable(&path)).then_some(path)
+}
+
+/// What belongs to the installation of which `executable` is a part.
+fn installation(executable: &Path) -> Vec<PathBuf> {
+    let folder = executable.parent().filter(|folder| folder.ends_with("bin"));
+    let Some(prefix) = folder.and_then(Path::parent) else {
+        return vec![executable.to_owned()];
+    };
+    if ["/", "/usr", "/usr/local"]
+        .iter()
+        .any(|system| prefix == Path::new(system))
+    {
+        return Vec::new();
+    }
+    // `~/bin` and `~/lib` hold a person's own things.
+    if env::home_dir()
+        .and_then(|home| home.canonicalize().ok())
+        .as_deref()
+        == Some(prefix)
+    {
+        return vec![executable.to_owned()];
+    }
+    let parts = PREFIX_PARTS.iter().map(|part| prefix.join(part));
+    parts.filter(|part| part.exists()).collect()
+}
