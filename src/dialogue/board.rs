@@ -1,0 +1,237 @@
+//! All that the driver knows of Scrabble Junior's board file and of its squares.
+//!
+//! The reader here is not the reference's, which refuses a wrong board: to say what a builder did
+//! wrong, we must read whatever it saved.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+/// The parts of a step, which a program may ask for together or one by one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Row,
+    Col,
+    Dir,
+    Word,
+}
+
+/// A word on a board, or just a square. It need not make sense: `Za X CAT` is one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Placing {
+    row: String,
+    col: String,
+    dir: String,
+    word: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    Legal(Placing),
+    /// Written with a `!` before it. The program must refuse it.
+    Illegal(Placing),
+    /// Written `-`. The player has no tile left, which some programs wait to be told.
+    Pass,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Board {
+    pub rows: u32,
+    pub cols: u32,
+    pub words: Vec<Placing>,
+}
+
+impl Placing {
+    fn square(text: &str) -> Option<Placing> {
+        let [row, col] = *text.as_bytes() else {
+            return None;
+        };
+        text.is_ascii().then(|| Placing {
+            row: char::from(row.to_ascii_uppercase()).into(),
+            col: char::from(col.to_ascii_lowercase()).into(),
+            ..Placing::default()
+        })
+    }
+
+    fn word_line(text: &str) -> Option<Placing> {
+        let parts: Vec<&str> = text.split_whitespace().collect();
+        let [square, dir, word] = parts[..] else {
+            return None;
+        };
+        let placing = Placing {
+            dir: dir.to_ascii_uppercase(),
+            word: word.to_ascii_uppercase(),
+            ..Placing::square(square)?
+        };
+        (dir.len() == 1 && word.bytes().all(|b| b.is_ascii_alphabetic())).then_some(placing)
+    }
+
+    pub fn get(&self, field: Field) -> &str {
+        match field {
+            Field::Row => &self.row,
+            Field::Col => &self.col,
+            Field::Dir => &self.dir,
+            Field::Word => &self.word,
+        }
+    }
+
+    fn letter_at(&self, row: char, col: char) -> Option<char> {
+        let down = (row as usize).checked_sub(self.row.chars().next()? as usize)?;
+        let across = (col as usize).checked_sub(self.col.chars().next()? as usize)?;
+        match (self.dir.as_str(), down, across) {
+            ("H", 0, index) | ("V", index, 0) => self.word.chars().nth(index),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Placing {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let line = format!("{}{} {} {}", self.row, self.col, self.dir, self.word);
+        f.write_str(line.trim_end())
+    }
+}
+
+impl Step {
+    pub fn instruction(text: &str) -> Result<Step, String> {
+        Step::parse(text, Placing::word_line)
+            .ok_or_else(|| format!("the step `{text}` is not like `Ca H MUSIC` or `!Za H CAT`"))
+    }
+
+    pub fn square(text: &str) -> Result<Step, String> {
+        match text {
+            "-" => Ok(Step::Pass),
+            _ => Step::parse(text, Placing::square)
+                .ok_or_else(|| format!("the step `{text}` is not like `Ak`, `!Za` or `-`")),
+        }
+    }
+
+    fn parse(text: &str, placing: fn(&str) -> Option<Placing>) -> Option<Step> {
+        match text.strip_prefix('!') {
+            Some(rest) => placing(rest).map(Step::Illegal),
+            None => placing(text).map(Step::Legal),
+        }
+    }
+
+    pub fn is_legal(&self) -> bool {
+        matches!(self, Step::Legal(_))
+    }
+
+    pub fn placing(&self) -> Option<&Placing> {
+        match self {
+            Step::Legal(placing) | Step::Illegal(placing) => Some(placing),
+            Step::Pass => None,
+        }
+    }
+}
+
+fn size(line: &str) -> Option<(u32, u32)> {
+    static SIZE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^[^0-9]{0,12}([0-9]+)[ \txX*,]+([0-9]+)[ \t]*$").expect("a valid pattern")
+    });
+    let found = SIZE.captures(line)?;
+    Some((found[1].parse().ok()?, found[2].parse().ok()?))
+}
+
+impl Board {
+    /// Reads a script's board, where every line must make sense.
+    pub fn from_lines<'a>(mut lines: impl Iterator<Item = &'a str>) -> Result<Board, String> {
+        let (rows, cols) = lines
+            .next()
+            .and_then(size)
+            .ok_or("a board starts with its size, such as `15 x 15`")?;
+        let words = lines
+            .map(|line| {
+                Placing::word_line(line)
+                    .ok_or_else(|| format!("the board's `{line}` is not like `Ca H MUSIC`"))
+            })
+            .collect::<Result<_, _>>()?;
+        Ok(Board { rows, cols, words })
+    }
+
+    /// Reads a program's file: a size, and the first run of word lines after it.
+    pub fn from_saved(bytes: &[u8]) -> Option<Board> {
+        let text = String::from_utf8_lossy(bytes);
+        let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+        let (rows, cols) = size(lines.next()?)?;
+        let words = lines
+            .map(Placing::word_line)
+            .skip_while(Option::is_none)
+            .map_while(|word| word)
+            .collect();
+        Some(Board { rows, cols, words })
+    }
+
+    /// The letter on the tiles, where they are all alike.
+    pub fn letter(&self) -> Option<&str> {
+        self.words.first()?.word.get(..1)
+    }
+
+    /// The forms of this board's file, any one of which a program may insist on.
+    pub fn files(&self, picture: bool) -> Vec<String> {
+        let plain = self.to_string();
+        let drawn = format!("{plain}\n\n{}", self.picture());
+        match picture {
+            true => vec![drawn],
+            false => vec![format!("{plain}\n"), plain, drawn],
+        }
+    }
+
+    fn picture(&self) -> String {
+        let cols = || ('a'..='z').take(self.cols as usize);
+        let mut picture = String::from(" ");
+        picture.extend(cols().flat_map(|col| [' ', col]));
+        for row in ('A'..='Z').take(self.rows as usize) {
+            picture.extend(['\n', row]);
+            for col in cols() {
+                let letter = self.words.iter().find_map(|word| word.letter_at(row, col));
+                picture.extend([' ', letter.unwrap_or(' ')]);
+            }
+        }
+        picture + "\n"
+    }
+
+    /// The same board with its words in one fixed order, for comparing.
+    pub fn sorted(mut self) -> Board {
+        self.words.sort();
+        self
+    }
+}
+
+impl fmt::Display for Board {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} x {}", self.rows, self.cols)?;
+        self.words.iter().try_for_each(|word| write!(f, "\n{word}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn board(text: &str) -> Board {
+        Board::from_lines(text.split(", ")).unwrap()
+    }
+
+    #[test]
+    fn saved_boards_read_alike_in_every_form_that_programs_write() {
+        let want = board("6 x 8, Aa H CAT, Aa V COW");
+        for text in [
+            "6 x 8\nAa H CAT\nAa V COW",
+            "\u{feff}6X8\r\n\r\nAa h cat \r\nAA V Cow\r\n#####\r\n",
+            "6  x  8\nWords:\nAa H CAT\nAa V COW\nCurrent Words: 2\n abc\nAB H CAT\n",
+        ] {
+            assert_eq!(Board::from_saved(text.as_bytes()).as_ref(), Some(&want));
+        }
+        assert_eq!(Board::from_saved(b"apple\nbanana\n"), None);
+    }
+
+    #[test]
+    fn the_picture_is_drawn_as_on_the_sheet() {
+        assert_eq!(
+            board("3 x 4, Aa H CAT, Ab V AS").files(true),
+            ["3 x 4\nAa H CAT\nAb V AS\n\n  a b c d\nA C A T  \nB   S    \nC        \n"]
+        );
+    }
+}

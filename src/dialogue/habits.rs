@@ -1,0 +1,178 @@
+//! Finds out a program's habits by trial.
+//!
+//! Wherever a dialogue leaves a choice (two rules match, or a size may be `15 x 15` or `15 15`), a
+//! run takes one option and notes the others. If the run fails, the search changes one choice and
+//! runs again, always building on the run that got furthest. What carried the plain run through is
+//! then fixed, so no later case can pass by typing its illegal step in a form that means nothing.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+/// A prompt, as it is known again from one wait to the next.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Prompt {
+    /// Its last line, without the numbers and names that vary.
+    pub line: String,
+    /// The rule that matches it best.
+    pub rule: Option<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Choice {
+    WorkingFolder,
+    FileForm,
+    /// Which rule answers this prompt, while steps remain or once they are done.
+    Rule {
+        prompt: Prompt,
+        done: bool,
+    },
+    /// Which of this rule's replies.
+    Reply(usize),
+    /// Which spelling of this rule's placeholder at this place.
+    Spelling(usize, usize),
+    Finish,
+    Pass,
+}
+
+pub type Picks = BTreeMap<Choice, usize>;
+
+/// What the plain run taught us.
+#[derive(Debug, Default)]
+pub struct Habits {
+    pub picks: Picks,
+    /// The pattern that read the right final scores.
+    pub score_pattern: Option<usize>,
+}
+
+/// The habits of each program that has had its plain run, by the folder of its build.
+#[derive(Debug, Default)]
+pub struct Memory(Mutex<HashMap<PathBuf, Arc<Habits>>>);
+
+impl Memory {
+    pub fn recall(&self, program: &Path) -> Arc<Habits> {
+        let known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        known.get(program).cloned().unwrap_or_default()
+    }
+
+    pub fn keep(&self, program: &Path, habits: Habits) {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        known.insert(program.into(), Arc::new(habits));
+    }
+}
+
+struct Made {
+    choice: Choice,
+    pick: usize,
+    others: Vec<usize>,
+}
+
+/// The choices of one run.
+pub struct Choices<'a> {
+    learnt: &'a Picks,
+    trial: Picks,
+    made: Vec<Made>,
+    /// How many had been made when the run first went wrong.
+    before_trouble: Option<usize>,
+}
+
+impl<'a> Choices<'a> {
+    pub fn new(learnt: &'a Picks, trial: Picks) -> Self {
+        Choices {
+            learnt,
+            trial,
+            made: Vec::new(),
+            before_trouble: None,
+        }
+    }
+
+    /// One of `options`, which come best first. It is 0 if there are none.
+    pub fn pick(&mut self, choice: Choice, options: impl IntoIterator<Item = usize>) -> usize {
+        let mut others: Vec<usize> = options.into_iter().collect();
+        let offered = |pick: &usize| others.contains(pick);
+        if let Some(pick) = self.learnt.get(&choice).copied().filter(offered) {
+            return pick;
+        }
+        let earlier = self.made.iter().find(|made| made.choice == choice);
+        let pick = earlier.map(|made| made.pick);
+        let pick = pick.or(self.trial.get(&choice).copied()).filter(offered);
+        let pick = pick.or(others.first().copied()).unwrap_or(0);
+        if earlier.is_none() {
+            others.retain(|&other| other != pick);
+            self.made.push(Made {
+                choice,
+                pick,
+                others,
+            });
+        }
+        pick
+    }
+
+    pub fn has_habits(&self) -> bool {
+        !self.learnt.is_empty()
+    }
+
+    pub fn is_learnt(&self, choice: &Choice) -> bool {
+        self.learnt.contains_key(choice)
+    }
+
+    pub fn note_trouble(&mut self) {
+        self.before_trouble.get_or_insert(self.made.len());
+    }
+
+    pub fn picks(&self) -> Picks {
+        let made = self.made.iter();
+        made.map(|made| (made.choice.clone(), made.pick)).collect()
+    }
+
+    /// The trials that differ from this run in one choice. The likeliest come first: those of the
+    /// choices that were made just before the trouble.
+    pub fn neighbours(&self) -> VecDeque<Picks> {
+        let trouble = self.before_trouble.unwrap_or(self.made.len());
+        let mut trials = Vec::new();
+        for (index, made) in self.made.iter().enumerate() {
+            let distance = if index < trouble {
+                trouble - index
+            } else {
+                1 + index - trouble + LATER
+            };
+            for (place, &other) in made.others.iter().enumerate() {
+                let mut trial = self.trial.clone();
+                trial.insert(made.choice.clone(), other);
+                trials.push((distance + place, trial));
+            }
+        }
+        trials.sort_by_key(|(cost, _)| *cost);
+        trials.into_iter().map(|(_, trial)| trial).collect()
+    }
+}
+
+/// The extra distance of a choice that was made after the trouble began.
+const LATER: usize = 4;
+
+/// The trials still to make. `R` ranks a run by how far it got.
+pub struct Frontier<R> {
+    open: Vec<(R, VecDeque<Picks>)>,
+    tried: BTreeSet<Picks>,
+}
+
+impl<R: Ord> Frontier<R> {
+    pub fn new() -> Self {
+        Frontier {
+            open: Vec::new(),
+            tried: BTreeSet::new(),
+        }
+    }
+
+    pub fn add(&mut self, rank: R, neighbours: VecDeque<Picks>) {
+        let place = self.open.partition_point(|(other, _)| *other >= rank);
+        self.open.insert(place, (rank, neighbours));
+    }
+
+    pub fn next_trial(&mut self) -> Option<Picks> {
+        let trials = self.open.iter_mut();
+        trials
+            .flat_map(|(_, trials)| std::iter::from_fn(|| trials.pop_front()))
+            .find(|trial| self.tried.insert(trial.clone()))
+    }
+}

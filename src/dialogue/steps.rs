@@ -1,0 +1,163 @@
+//! Which step of a script a question is about.
+//!
+//! A program asks for a step's fields in an order of its own. A question that does not come later
+//! in that order than the one before it opens the next step, whether the last was taken or refused.
+//! If it opens in the middle, the program has kept the earlier fields, and so must the next step.
+
+use serde::Deserialize;
+
+use super::board::{Field, Placing, Step};
+
+/// How far through its steps a script is.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    Before,
+    During,
+    After,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum NoStep {
+    NoneLeft,
+    /// The program has kept a part of a step that no later one shares.
+    OutOfStep,
+}
+
+pub struct Steps<'a> {
+    pending: Vec<&'a Step>,
+    /// Whether the steps may be typed in another order, to suit what the program has kept.
+    any_order: bool,
+    current: Option<&'a Step>,
+    order: Vec<Field>,
+    /// The place in `order` of the last field that was asked for.
+    reached: usize,
+    opened: usize,
+}
+
+impl<'a> Steps<'a> {
+    pub fn new(steps: &'a [Step], any_order: bool) -> Self {
+        Steps {
+            pending: steps.iter().collect(),
+            any_order,
+            current: None,
+            order: Vec::new(),
+            reached: 0,
+            opened: 0,
+        }
+    }
+
+    pub fn phase(&self) -> Phase {
+        match (self.opened, self.left()) {
+            (0, _) => Phase::Before,
+            (_, 0) => Phase::After,
+            _ => Phase::During,
+        }
+    }
+
+    pub fn opened(&self) -> usize {
+        self.opened
+    }
+
+    pub fn left(&self) -> usize {
+        self.pending
+            .iter()
+            .filter_map(|step| step.placing())
+            .count()
+    }
+
+    pub fn current(&self) -> Option<&'a Placing> {
+        self.current?.placing()
+    }
+
+    pub fn current_is_illegal(&self) -> bool {
+        matches!(self.current, Some(Step::Illegal(_)))
+    }
+
+    fn place(&self, field: Field) -> usize {
+        let known = self.order.iter().position(|&other| other == field);
+        known.unwrap_or(self.order.len())
+    }
+
+    fn opens(&self, fields: &[Field]) -> bool {
+        self.current.is_none() || fields.iter().any(|&f| self.place(f) <= self.reached)
+    }
+
+    /// Uses up the next step, if it is a pass and a question for these fields would open it.
+    pub fn take_pass(&mut self, fields: &[Field]) -> bool {
+        let due = self.opens(fields) && self.pending.first() == Some(&&Step::Pass);
+        if due {
+            self.pending.remove(0);
+        }
+        due
+    }
+
+    /// Moves on as far as a question for these fields requires.
+    pub fn ask(&mut self, fields: &[Field]) -> Result<(), NoStep> {
+        if self.opens(fields) {
+            let first = fields.iter().map(|&field| self.place(field)).min();
+            self.open(first.unwrap_or(0))?;
+        }
+        for &field in fields {
+            if !self.order.contains(&field) {
+                self.order.push(field);
+            }
+        }
+        self.reached = fields.iter().map(|&f| self.place(f)).max().unwrap_or(0);
+        Ok(())
+    }
+
+    fn open(&mut self, kept: usize) -> Result<(), NoStep> {
+        let agrees = |step: &&Step| match (self.current(), step.placing()) {
+            (_, None) => false,
+            (None, Some(_)) => true,
+            (Some(old), Some(new)) => self.order[..kept].iter().all(|&f| old.get(f) == new.get(f)),
+        };
+        let next = self.pending.iter().position(|step| **step != Step::Pass);
+        let next = next.ok_or(NoStep::NoneLeft)?;
+        let found = self.pending.iter().position(agrees);
+        let found = found.filter(|&found| self.any_order || found == next);
+        self.current = Some(self.pending.remove(found.ok_or(NoStep::OutOfStep)?));
+        self.pending.drain(..next);
+        self.opened += 1;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Field::{Col, Dir, Row, Word};
+    use super::*;
+
+    fn answers(script: &str, questions: &[&[Field]]) -> Result<String, NoStep> {
+        let script: Vec<Step> = script
+            .split(", ")
+            .map(|text| Step::instruction(text).unwrap())
+            .collect();
+        let mut steps = Steps::new(&script, true);
+        let mut typed = Vec::new();
+        for fields in questions {
+            steps.ask(fields)?;
+            let step = steps.current().unwrap();
+            typed.push(fields.iter().map(|&f| step.get(f)).collect::<String>());
+        }
+        Ok(typed.join(" "))
+    }
+
+    #[test]
+    fn a_part_that_is_asked_for_again_comes_from_the_correction() {
+        let square = &[Row, Col][..];
+        let questions = [&[Word], square, square, &[Dir], &[Word]];
+        let typed = answers("!Za H CAT, Ca H CAT, Ea V DOG", &questions);
+        assert_eq!(typed.unwrap(), "CAT Za Ca H DOG");
+    }
+
+    #[test]
+    fn a_program_that_keeps_the_square_gets_the_correction_that_shares_it() {
+        let questions = [&[Row, Col, Dir][..], &[Word], &[Word], &[Row, Col, Dir]];
+        let typed = answers("!Al H TIGER, Ca H TIGER, Al H CAT", &questions);
+        assert_eq!(typed.unwrap(), "AlH TIGER CAT CaH");
+        let typed = answers("!Al H TIGER, Ca H TIGER", &questions);
+        assert_eq!(typed, Err(NoStep::OutOfStep));
+    }
+}
