@@ -16,8 +16,10 @@ use super::view::{STRONG, WARNING, styled};
 
 /// The most bytes in an answer.
 const LONGEST_LINE: usize = 1000;
-/// How many messages a redrawn screen repeats under the board.
-const NEWS_LINES: usize = 6;
+/// The lines of a standard terminal, which a board, its messages and the question must share.
+const SCREEN_LINES: usize = 24;
+/// The most messages that a redrawn screen repeats under the board.
+const NEWS_LINES: usize = 8;
 /// How long a move that nobody typed stays on the screen.
 const PAUSE: Duration = Duration::from_millis(500);
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[J";
@@ -42,6 +44,8 @@ pub struct Console<'a> {
     output: &'a mut dyn Write,
     errors: &'a mut dyn Write,
     screen: Screen,
+    /// The board on a colour screen.
+    picture: Vec<String>,
     /// What was said since the last answer, and so must outlive a redraw.
     news: Vec<String>,
     output_error: Option<io::Error>,
@@ -76,6 +80,7 @@ impl<'a> Console<'a> {
             output,
             errors,
             screen: Screen::Pipe,
+            picture: Vec::new(),
             news: Vec::new(),
             output_error: None,
         }
@@ -134,12 +139,12 @@ impl<'a> Console<'a> {
     }
 
     pub(super) fn say(&mut self, message: impl Display) {
-        let line = format!("{message}\n");
-        self.print(&line);
-        if self.news.len() == NEWS_LINES {
-            self.news.remove(0);
-        }
-        self.news.push(line);
+        let text = format!("{message}\n");
+        self.print(&text);
+        self.news
+            .extend(text.split_inclusive('\n').map(str::to_owned));
+        self.news
+            .drain(..self.news.len().saturating_sub(NEWS_LINES));
     }
 
     pub(super) fn say_in(&mut self, style: anstyle::Style, message: impl Display) {
@@ -155,16 +160,22 @@ impl<'a> Console<'a> {
     }
 
     /// Shows a board: on a cleared screen where there is colour, or else after what came before.
-    pub(super) fn draw(&mut self, lines: &[String]) {
-        let picture = lines.join("\n");
+    pub(super) fn draw(&mut self, picture: Vec<String>) {
         if self.has_colour() {
-            self.print(&format!(
-                "{CLEAR_SCREEN}{picture}\n\n{}",
-                self.news.concat()
-            ));
+            self.picture = picture;
+            self.repaint();
         } else {
-            self.print(&format!("\n{picture}\n"));
+            self.print(&format!("\n{}\n", picture.join("\n")));
         }
+    }
+
+    /// Paints the board and as much of the latest news as will not scroll it away.
+    fn repaint(&mut self) {
+        let room = SCREEN_LINES.saturating_sub(self.picture.len() + 1);
+        let news = &self.news[self.news.len().saturating_sub(room)..];
+        let gap = if news.len() < room { "\n" } else { "" };
+        let (picture, news) = (self.picture.join("\n"), news.concat());
+        self.print(&format!("{CLEAR_SCREEN}{picture}\n{gap}{news}"));
     }
 
     pub(super) fn pause(&self) {
@@ -174,6 +185,9 @@ impl<'a> Console<'a> {
     /// The next answer that is not blank, or `None` at the end of input.
     pub(super) fn ask(&mut self, question: &str) -> Option<String> {
         loop {
+            if !self.picture.is_empty() {
+                self.repaint();
+            }
             if self.has_colour() {
                 self.print(&format!("{}: ", styled(STRONG, question)));
             } else {

@@ -19,6 +19,8 @@ const LABEL: Style = AnsiColor::Cyan.on_default();
 pub enum Mark {
     None,
     Covered,
+    /// Covered in the latest turns.
+    JustCovered,
     /// A new word, or a move that a hint offers.
     Good,
     /// Part of a stray contact.
@@ -33,7 +35,9 @@ pub fn styled(style: Style, text: impl Display) -> String {
 pub fn plain(board: &Board, mark: impl Fn(Square) -> Mark) -> Vec<String> {
     grid(board, String::from, |square| match board.letter(square) {
         None => " ".to_owned(),
-        Some(letter) if mark(square) == Mark::Covered => letter.to_ascii_lowercase().into(),
+        Some(letter) if matches!(mark(square), Mark::Covered | Mark::JustCovered) => {
+            letter.to_ascii_lowercase().into()
+        }
         Some(letter) => letter.into(),
     })
 }
@@ -44,6 +48,7 @@ pub fn coloured(board: &Board, mark: impl Fn(Square) -> Mark, panel: &[String]) 
         (None, _) => styled(FAINT, '.'),
         (Some(letter), Mark::None) => letter.into(),
         (Some(letter), Mark::Covered) => styled(COVERED, letter),
+        (Some(letter), Mark::JustCovered) => styled(COVERED.underline(), letter),
         (Some(letter), Mark::Good) => styled(GOOD.invert(), letter),
         (Some(letter), Mark::Warning) => styled(WARNING.invert(), letter),
     };

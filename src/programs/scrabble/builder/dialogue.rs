@@ -132,7 +132,7 @@ impl Dialogue<'_, '_> {
     fn draw(&mut self, new_word: Option<&Word>) {
         let board = self.editor.board();
         if !self.console.has_colour() {
-            return self.console.draw(&view::plain(board, |_| Mark::None));
+            return self.console.draw(view::plain(board, |_| Mark::None));
         }
         let contacts = board.contacts();
         let mark = |square| {
@@ -158,7 +158,7 @@ impl Dialogue<'_, '_> {
             String::new(),
         ];
         panel.extend(COMMANDS.map(|command| styled(FAINT, command)));
-        self.console.draw(&view::coloured(board, mark, &panel));
+        self.console.draw(view::coloured(board, mark, &panel));
     }
 
     fn finish(mut self) -> Result<(), Failure> {

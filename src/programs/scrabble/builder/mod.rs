@@ -82,6 +82,12 @@ fn start(
             "Notice: {name} exists. Saving will keep it as {name}.bak."
         ));
     }
+    if files.is_file(&destination.draft) {
+        let name = shown(&destination.draft);
+        console.say(format_args!(
+            "Notice: {name} is an earlier draft, which --edit can open."
+        ));
+    }
     Some((Board::new(size), destination))
 }
 

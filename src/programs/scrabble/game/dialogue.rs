@@ -23,6 +23,8 @@ pub struct Dialogue<'a, 'streams> {
     /// How many of the players are people. They come first.
     pub humans: usize,
     pub seed: u64,
+    /// The squares covered since a person last began a turn, for the next one to catch up on.
+    pub recent: Vec<Square>,
 }
 
 fn name(player: usize) -> String {
@@ -112,7 +114,13 @@ impl Dialogue<'_, '_> {
 
     fn cover(&mut self, square: Square) -> Result<(), Failure> {
         let player = name(self.game.current());
+        // With no people, each round is a fresh start.
+        let is_fresh_start = !self.game.is_mid_turn() && self.game.current() < self.humans.max(1);
         let play = self.game.cover(square)?;
+        if is_fresh_start {
+            self.recent.clear();
+        }
+        self.recent.push(square);
         let mut message = format!("{player} covers {square} with {}", play.letter);
         if !play.completed.is_empty() {
             let words = joined(play.completed.iter().map(|word| word.text()), " and ");
@@ -158,7 +166,9 @@ impl Dialogue<'_, '_> {
     fn draw(&mut self, hinted: &BTreeSet<Square>) {
         let game = &self.game;
         let mark = |square| {
-            if game.is_covered(square) {
+            if self.recent.contains(&square) {
+                Mark::JustCovered
+            } else if game.is_covered(square) {
                 Mark::Covered
             } else if hinted.contains(&square) {
                 Mark::Good
@@ -171,7 +181,7 @@ impl Dialogue<'_, '_> {
         } else {
             [view::plain(game.board(), mark), self.plain_status()].concat()
         };
-        self.console.draw(&lines);
+        self.console.draw(lines);
     }
 
     fn plain_status(&self) -> Vec<String> {

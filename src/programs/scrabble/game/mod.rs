@@ -77,6 +77,7 @@ pub fn run(args: &[OsString], console: &mut Console, files: &mut dyn Files) -> u
             game: Game::new(board, players, seed)?,
             humans: players - bots,
             seed,
+            recent: Vec::new(),
         }
         .run()
     })
