@@ -13,9 +13,9 @@ use rustix::termios::{OptionalActions, Winsize, tcgetattr, tcsetattr, tcsetwinsi
 
 /// A warden installs its seccomp filters once, on itself, for every run to inherit. They let a call
 /// through if its unused sixth argument is this number, which `exec` wipes from a run's memory.
-pub static PASSWORD: LazyLock<u64> = LazyLock::new(rand_password);
+pub static PASSWORD: LazyLock<u64> = LazyLock::new(random);
 
-fn rand_password() -> u64 {
+pub fn random() -> u64 {
     use rand::TryRngCore;
     let random = rand::rngs::OsRng.try_next_u64();
     random.expect("Linux has a source of randomness")
@@ -25,9 +25,9 @@ fn rand_password() -> u64 {
 ///
 /// # Safety
 /// The arguments must be valid for the call.
-pub unsafe fn exempt(call: c_long, [a, b, c, d, e]: [usize; 5]) -> io::Result<()> {
+pub unsafe fn exempt(call: c_long, [a, b, c, d, e]: [usize; 5]) -> io::Result<c_long> {
     // SAFETY: the caller vouches for five arguments, and the kernel ignores the sixth.
-    check(unsafe { libc::syscall(call, a, b, c, d, e, *PASSWORD) }).map(drop)
+    check(unsafe { libc::syscall(call, a, b, c, d, e, *PASSWORD) })
 }
 
 /// Turns C's -1 and `errno` into an error.
@@ -44,7 +44,7 @@ pub fn path_of(fd: impl AsFd) -> String {
 }
 
 pub fn change_mode(fd: impl AsFd, mode: u32) -> io::Result<()> {
-    let path = CString::new(path_of(fd))?;
+    let path = CString::new(path_of(&fd))?;
     let args = [
         libc::AT_FDCWD as usize,
         path.as_ptr() as usize,
@@ -53,7 +53,7 @@ pub fn change_mode(fd: impl AsFd, mode: u32) -> io::Result<()> {
         0,
     ];
     // SAFETY: `path` is a C string that outlives the call.
-    unsafe { exempt(libc::SYS_fchmodat, args) }
+    unsafe { exempt(libc::SYS_fchmodat, args) }.map(drop)
 }
 
 pub fn change_owner(fd: impl AsFd, uid: u32, gid: u32) -> io::Result<()> {
@@ -65,7 +65,7 @@ pub fn change_owner(fd: impl AsFd, uid: u32, gid: u32) -> io::Result<()> {
         libc::AT_EMPTY_PATH as usize,
     ];
     // SAFETY: the only pointer is to a static C string.
-    unsafe { exempt(libc::SYS_fchownat, args) }
+    unsafe { exempt(libc::SYS_fchownat, args) }.map(drop)
 }
 
 /// Waits until one of `fds` can be read or has hung up, and says which.

@@ -35,7 +35,7 @@ pub enum Layer {
     Landlock,
     Seccomp,
     Namespaces,
-    Unprivileged,
+    DropRoot,
 }
 
 impl Layer {
@@ -45,7 +45,7 @@ impl Layer {
             Layer::Landlock => "landlock",
             Layer::Seccomp => "seccomp",
             Layer::Namespaces => "namespaces",
-            Layer::Unprivileged => "drop-root",
+            Layer::DropRoot => "drop-root",
         }
     }
 }

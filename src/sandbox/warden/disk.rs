@@ -1,17 +1,18 @@
 //! Hands a scratch folder to a program, and measures what the program adds to it.
 
 use std::collections::HashSet;
-use std::io;
-use std::path::Path;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
+use std::path::{Path, PathBuf};
+use std::{fs, io, ptr};
 
-use rustix::fs::{FileType, Stat, stat, statvfs};
+use rustix::fs::{AtFlags, FileType, Stat, stat, statvfs, unlinkat};
 
 use super::processes::{Task, numbered};
-use crate::sandbox::Status;
 use crate::sandbox::error::{Context, Failure};
-use crate::sandbox::sys::{change_mode, change_owner};
+use crate::sandbox::sys::{change_mode, change_owner, exempt, path_of};
 use crate::sandbox::tree::{self, Entry};
 use crate::sandbox::wire::Request;
+use crate::sandbox::{Limit, Signal, Status};
 
 /// The least that an entry costs, so that a flood of empty files meets the limit too.
 const ENTRY_BYTES: u64 = 4096;
@@ -42,7 +43,7 @@ impl<'a> Disk<'a> {
     }
 
     /// Whether the folder holds too much, counting deleted files that `processes` keep open.
-    pub fn is_over(&self, processes: &[Task]) -> Result<bool, Failure> {
+    pub fn is_over(&self, processes: &[Task]) -> bool {
         let mut used = deleted_bytes(processes);
         let walked = tree::walk(self.scratch, &mut |entry| {
             used = used.saturating_add(size(&entry.stat));
@@ -51,20 +52,52 @@ impl<'a> Disk<'a> {
             }
             Ok(())
         });
-        match walked {
-            Ok(()) => Ok(false),
-            Err(error) if error.kind() == io::ErrorKind::QuotaExceeded => Ok(true),
-            // A running program can shut a folder again just as we open it.
-            Err(_) if !processes.is_empty() => Ok(false),
-            Err(error) => Err(error).cannot(&format!("measure {}", self.scratch.display())),
+        // Any other error is a race with the program, which may shut a folder as we open it.
+        walked.is_err_and(|error| error.kind() == io::ErrorKind::QuotaExceeded)
+    }
+
+    /// Makes the folder safe for gridmark to read now that the run is over, and gives the run's
+    /// status with what it wrote taken into account.
+    ///
+    /// A FIFO would hang a reader, and a link could lead it to what the program cannot read.
+    pub fn settle(
+        &self,
+        status: Status,
+        can_read: &dyn Fn(&Path) -> bool,
+        all_executable: bool,
+    ) -> Result<Status, Failure> {
+        let is_harmless = |target: PathBuf| target.starts_with(self.scratch) || can_read(&target);
+        let mut used = 0_u64;
+        let walked = tree::walk(self.scratch, &mut |entry| {
+            used = used.saturating_add(size(&entry.stat));
+            match entry.kind() {
+                FileType::Directory => Ok(()),
+                FileType::RegularFile => {
+                    add_rights(entry, if all_executable { 0o700 } else { 0o600 })
+                }
+                FileType::Symlink if target_of(entry).is_ok_and(is_harmless) => Ok(()),
+                _ => Ok(unlinkat(entry.parent, entry.name, AtFlags::empty())?),
+            }
+        });
+        let over = match walked {
+            Err(error) if error.kind() == io::ErrorKind::QuotaExceeded => true,
+            walked => walked
+                .map(|()| used > self.allowed)
+                .cannot(&format!("read {}", self.scratch.display()))?,
+        };
+        match status {
+            Status::Exceeded(_) => Ok(status),
+            _ if over || status == Status::Signalled(Signal(libc::SIGXFSZ)) => {
+                Ok(Status::Exceeded(Limit::Disk))
+            }
+            _ => self.check_space(status).map(|()| status),
         }
     }
 
     /// Fails if the run may have been spoilt by a full disk.
-    pub fn check_space(&self, status: Status) -> Result<(), Failure> {
+    fn check_space(&self, status: Status) -> Result<(), Failure> {
         let disk = statvfs(self.scratch).cannot("measure the free space")?;
         let needed = match status {
-            Status::Exceeded(_) => return Ok(()),
             Status::Exited(0) => ENTRY_BYTES,
             _ => LOW_SPACE_BYTES,
         };
@@ -89,6 +122,26 @@ pub fn add_rights(entry: &Entry, rights: u32) -> io::Result<()> {
     change_mode(entry.handle()?, mode | rights)
 }
 
+/// Where a link leads. One through `/proc/self` would lead gridmark elsewhere, and is an error.
+fn target_of(link: &Entry) -> io::Result<PathBuf> {
+    // The fields of `open_how`: flags, mode and the rules of resolution.
+    let how = [
+        (libc::O_PATH | libc::O_CLOEXEC) as u64,
+        0,
+        libc::RESOLVE_NO_MAGICLINKS,
+    ];
+    let args = [
+        link.parent.as_raw_fd() as usize,
+        link.name.as_ptr() as usize,
+        ptr::from_ref(&how) as usize,
+        size_of_val(&how),
+        0,
+    ];
+    // SAFETY: both pointers outlive the call, whose result is a new descriptor.
+    let target = unsafe { OwnedFd::from_raw_fd(exempt(libc::SYS_openat2, args)? as RawFd) };
+    fs::read_link(path_of(&target))
+}
+
 /// By length, not blocks, so that a file costs the same on every file system.
 fn size(stat: &Stat) -> u64 {
     match FileType::from_raw_mode(stat.st_mode) {
@@ -100,7 +153,7 @@ fn size(stat: &Stat) -> u64 {
 fn deleted_bytes(processes: &[Task]) -> u64 {
     // Standard input is a deleted file too, but it is ours, and lies on no disk.
     let is_ours = |link: &str| {
-        std::fs::read_link(link)
+        fs::read_link(link)
             .is_ok_and(|path| path.as_os_str().as_encoded_bytes().starts_with(b"/memfd:"))
     };
     let mut seen = HashSet::new();

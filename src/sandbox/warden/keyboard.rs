@@ -9,7 +9,7 @@ use std::{fs, io, thread};
 use rustix::io::{Errno, ioctl_fionbio, read, write};
 use rustix::pty::ioctl_tiocgptpeer;
 
-use super::processes::{Family, Task, descendants};
+use super::processes::{Family, Task, descendants, threads};
 use crate::sandbox::sys::{Terminal, wait_for};
 
 pub struct Keyboard {
@@ -56,14 +56,8 @@ impl Keyboard {
         if self.typed_at.is_none() || !self.all_read()? {
             return Ok(false);
         }
-        let mut threads = Vec::new();
-        for process in descendants(usize::MAX) {
-            match process.threads {
-                1 => threads.push(process),
-                _ => threads.extend(process.each_thread()),
-            }
-        }
-        let asleep = threads.iter().all(|thread| !b"RD".contains(&thread.state));
+        let threads = threads(descendants(usize::MAX));
+        let asleep = !threads.iter().any(Task::is_busy);
         let waiting = asleep && (self.has_reader() || threads.iter().any(is_selecting));
         if waiting {
             self.typed_at = None;

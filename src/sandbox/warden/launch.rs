@@ -32,10 +32,11 @@ pub struct Launch<'a> {
 }
 
 impl<'a> Launch<'a> {
+    /// `counts_alone` says that `RLIMIT_NPROC` will count this warden's processes and no others.
     pub fn new(
         request: &'a Request,
-        stdio: Vec<OwnedFd>,
-        process_cap: u64,
+        stdio: [OwnedFd; 3],
+        counts_alone: bool,
     ) -> Result<Self, Failure> {
         let argv = iter::once(&request.program).chain(&request.args);
         let argv: Result<_, _> = argv.map(|arg| CString::new(arg.as_bytes())).collect();
@@ -43,10 +44,8 @@ impl<'a> Launch<'a> {
             request,
             argv: argv.cannot("pass an argument")?,
             envp: environment(request)?,
-            stdio: stdio
-                .try_into()
-                .map_err(|_| Failure::Machine("too many files are open".into()))?,
-            process_cap,
+            stdio,
+            process_cap: process_cap(request.limits.processes, counts_alone),
         })
     }
 
@@ -150,18 +149,21 @@ impl Receipt {
     }
 }
 
-/// A value for `RLIMIT_NPROC` where it counts the user's other processes too. It is far off, so that
-/// the watch ends a fork bomb before the runs beside it find that they cannot fork.
-pub fn shared_process_cap(request: &Request) -> u64 {
-    const MARGIN: u64 = 4096;
+/// A value for `RLIMIT_NPROC`, a little past the limit so that the watch sees the limit passed.
+/// Where it counts the user's other processes too it is far past, so that the watch ends a fork
+/// bomb before the runs beside it find that they cannot fork.
+fn process_cap(limit: u32, counts_alone: bool) -> u64 {
+    const NEAR: u64 = 16;
+    const FAR: u64 = 4096;
+    if counts_alone {
+        return u64::from(limit) + NEAR;
+    }
     let load = fs::read_to_string("/proc/loadavg").unwrap_or_default();
-    let tasks = load
+    let on_machine = load
         .split([' ', '/'])
         .nth(4)
         .and_then(|count| count.parse::<u64>().ok());
-    tasks.map_or(u64::MAX, |tasks| {
-        tasks + u64::from(request.limits.processes) + MARGIN
-    })
+    on_machine.map_or(u64::MAX, |others| others + u64::from(limit) + FAR)
 }
 
 /// Lowers a limit for good, to `value` or to what it already is.

@@ -2,27 +2,38 @@
 //!
 //! It has one thread, so it may fork freely, and little memory, so a program's peak is its own.
 
+mod cell;
 mod disk;
+mod files;
+mod guest;
 mod keyboard;
 mod launch;
+mod namespaces;
 mod processes;
+mod proxy;
+mod syscalls;
 mod watch;
 
 use std::ffi::CString;
 use std::os::fd::{AsFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::net::UnixStream;
+use std::path::Path;
 use std::{fs, io, mem, ptr};
 
-use rustix::process::{getpid, set_child_subreaper, setsid, umask};
+use rustix::process::{
+    Resource, Rlimit, getpid, getrlimit, set_child_subreaper, setrlimit, setsid, umask,
+};
 
 use super::error::{Context, Failure};
 use super::sys::check;
 use super::wire::{Channel, Event, Greeting, Layer, Order, Plan, Request};
 use super::{Status, Usage};
+use cell::Cell;
 use disk::Disk;
 use keyboard::Keyboard;
 use launch::Launch;
 use processes::Family;
+use proxy::Proxy;
 use watch::Watch;
 
 pub fn main() -> i32 {
@@ -58,7 +69,8 @@ fn serve() -> io::Result<()> {
         Ok(warden) => warden,
         Err(failure) => return channel.send(&Greeting::Err(failure), &[]),
     };
-    channel.send(&Greeting::Ok(vec![Layer::Limits]), &[])?;
+    let layers = warden.cell.iter().flat_map(Cell::layers);
+    channel.send(&Greeting::Ok(layers.chain([Layer::Limits]).collect()), &[])?;
     loop {
         if let (Order::Run(request), fds) = channel.receive()? {
             let ending = warden.run(&channel, &request, fds);
@@ -68,18 +80,29 @@ fn serve() -> io::Result<()> {
 }
 
 struct Warden {
+    /// `None` without isolation.
+    cell: Option<Cell>,
     /// Becomes readable when a child ends.
     child_signals: OwnedFd,
 }
 
 impl Warden {
-    fn new(_plan: &Plan) -> Result<Warden, Failure> {
+    fn new(plan: &Plan) -> Result<Warden, Failure> {
         setsid().cannot("start a session")?;
+        level_the_ground();
+        // Hiding one file in /usr/bin takes a descriptor for each of the others.
+        let maximum = getrlimit(Resource::Nofile).maximum;
+        let _ = setrlimit(
+            Resource::Nofile,
+            Rlimit {
+                current: maximum,
+                maximum,
+            },
+        );
+        let cell = plan.isolate.then(|| Cell::build(plan)).transpose()?;
         set_child_subreaper(Some(getpid())).cannot("adopt a run's orphans")?;
-        umask(0o022.into());
-        // Runs inherit this: if memory runs out, they go before the user's other programs.
-        let _ = fs::write("/proc/self/oom_score_adj", "1000");
         Ok(Warden {
+            cell,
             child_signals: child_signals().cannot("watch for a program's end")?,
         })
     }
@@ -88,31 +111,75 @@ impl Warden {
         &mut self,
         channel: &Channel,
         request: &Request,
-        mut stdio: Vec<OwnedFd>,
+        fds: Vec<OwnedFd>,
     ) -> Result<(Status, Usage), Failure> {
-        let mut keyboard = None;
-        if let [screen] = &stdio[..] {
-            let stderr = screen.try_clone().cannot("open a terminal")?;
-            let (ours, stdin) = Keyboard::open().cannot("open a terminal")?;
-            keyboard = Some(ours);
-            stdio.insert(0, stdin);
-            stdio.push(stderr);
-        }
-        let disk = Disk::prepare(request, None)?;
-        let launch = Launch::new(request, stdio, launch::shared_process_cap(request))?;
-        let (leader, receipt) = launch.start(|| Ok(()))?;
+        let (stdio, keyboard) = streams(fds).cannot("open a program's streams")?;
+        let scratch = Path::new(&request.scratch);
+        let pass = self
+            .cell
+            .as_mut()
+            .map(|cell| cell.admit(request, &stdio))
+            .transpose()?;
+        let cell = self.cell.as_ref();
+        let isolation = cell.zip(pass.as_ref());
+        let disk = Disk::prepare(request, cell.and_then(Cell::owner))?;
+
+        let terminals = if keyboard.is_some() { &stdio[..] } else { &[] };
+        let rules = isolation
+            .map(|(cell, pass)| cell.rules(pass, request, terminals))
+            .transpose()?;
+        let launch = Launch::new(request, stdio, cell.is_some_and(Cell::counts_alone))?;
+        let (leader, receipt) = launch.start(|| match isolation.zip(rules) {
+            Some(((cell, pass), rules)) => cell.lock(pass, rules),
+            None => Ok(()),
+        })?;
+        let listener = cell.and_then(Cell::listener);
         let watch = Watch {
             channel,
             child_signals: self.child_signals.as_fd(),
             limits: request.limits,
             family: Family::new(leader),
-            disk,
+            disk: &disk,
             keyboard,
+            proxy: listener.map(|listener| Proxy {
+                listener,
+                scratch,
+                group: leader,
+            }),
         };
-        let ending = watch.until_end()?;
+        let (status, usage) = watch.until_end()?;
         receipt.check()?;
-        Ok(ending)
+
+        let can_read = |path: &Path| isolation.is_none_or(|(cell, pass)| cell.can_read(pass, path));
+        let chmod_was_ignored = cell.is_some() && listener.is_none();
+        Ok((disk.settle(status, &can_read, chmod_was_ignored)?, usage))
     }
+}
+
+/// Settings that runs inherit, so that a program behaves alike on every machine and every time.
+/// A container may refuse some, and nothing else depends on them.
+fn level_the_ground() {
+    umask(0o022.into());
+    // With huge pages, touching one byte can make two megabytes resident.
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
+    // A program that reads memory that it never set then finds the same there in every run.
+    // SAFETY: the call takes no pointer.
+    unsafe { libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong) };
+    // If the machine runs out of memory, a run goes before the user's other programs.
+    let _ = fs::write("/proc/self/oom_score_adj", "1000");
+}
+
+/// A program's three streams, from the descriptors that came with its request.
+fn streams(mut fds: Vec<OwnedFd>) -> io::Result<([OwnedFd; 3], Option<Keyboard>)> {
+    if let [screen] = &fds[..]
+        && rustix::termios::isatty(screen)
+    {
+        let (keyboard, stdin) = Keyboard::open()?;
+        return Ok(([stdin, screen.try_clone()?, fds.remove(0)], Some(keyboard)));
+    }
+    // The kernel drops those for which there is no room.
+    let stdio = fds.try_into().map_err(|_| rustix::io::Errno::MFILE)?;
+    Ok((stdio, None))
 }
 
 fn child_signals() -> io::Result<OwnedFd> {

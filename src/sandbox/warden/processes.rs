@@ -23,7 +23,7 @@ pub fn numbered<T: FromStr>(folder: &str) -> impl Iterator<Item = T> + use<T> {
 /// A process or a thread, as its `stat` file shows it.
 pub struct Task {
     pub id: i32,
-    pub state: u8,
+    state: u8,
     parent: i32,
     /// Its own, and that of the children that it has waited for.
     cpu_ticks: u64,
@@ -48,7 +48,12 @@ impl Task {
         })
     }
 
-    pub fn each_thread(&self) -> impl Iterator<Item = Task> + use<> {
+    /// Whether it wants a processor or the disk, as opposed to waiting for an event.
+    pub fn is_busy(&self) -> bool {
+        b"RD".contains(&self.state)
+    }
+
+    fn each_thread(&self) -> impl Iterator<Item = Task> + use<> {
         let folder = format!("/proc/{}/task", self.id);
         numbered(&folder).filter_map(move |id| Task::read(id, &folder))
     }
@@ -114,6 +119,15 @@ pub fn descendants(enough: usize) -> Vec<Task> {
         visited += 1;
     }
     found
+}
+
+/// Every thread of `processes`.
+pub fn threads(processes: Vec<Task>) -> Vec<Task> {
+    let (mut threads, threaded): (Vec<_>, Vec<_>) = processes
+        .into_iter()
+        .partition(|process| process.threads == 1);
+    threads.extend(threaded.iter().flat_map(Task::each_thread));
+    threads
 }
 
 fn children(parent: i32) -> Vec<i32> {
