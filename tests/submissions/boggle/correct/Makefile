@@ -1,0 +1,4 @@
+CFLAGS = -std=c99 -Wall -Wextra -pedantic -g
+
+Boggle: Boggle.c
+	$(CC) $(CFLAGS) -o $@ Boggle.c
