@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use thiserror::Error;
 
-use super::text::quoted;
+use super::text::{counted, quoted};
 
 /// How many rows and columns a board has: from 1 to [`Size::LARGEST`] of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,11 +16,11 @@ pub struct Size {
 
 #[derive(Debug, Error, PartialEq, Eq)]
 pub enum SizeError {
-    #[error("{} is not a size: give the rows and then the columns, such as 15 x 15", quoted(.0))]
+    #[error("{} is not a size: give rows x columns, such as 15 x 15", quoted(.0))]
     Malformed(String),
     #[error("a board has at most {0} rows and {0} columns", Size::LARGEST)]
     TooLarge,
-    #[error("a board has at least {0} each of rows and columns")]
+    #[error("a board has at least {} and {}", counted((*.0).into(), "row"), counted((*.0).into(), "column"))]
     TooSmall(u8),
 }
 
@@ -85,7 +85,7 @@ pub struct Square {
 }
 
 #[derive(Debug, Error, PartialEq, Eq)]
-#[error("{} is not a square: give a capital for the row and then a small letter for the column, such as Ak", quoted(.0))]
+#[error("{} is not a square: give the row, then the column, such as Ak", quoted(.0))]
 pub struct SquareError(String);
 
 impl Square {
