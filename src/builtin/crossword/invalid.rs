@@ -18,10 +18,22 @@ const FRAME_LOOKALIKES: &[u8] = b"+-|* =#._!xa0";
 const NOT_LETTERS: &[u8] = b"``{{AZQ_@[}~09.,'!";
 /// Past any buffer that was sized for valid input, and enough to wrap a length kept in a byte.
 const FAR_TOO_LONG: usize = 256;
+/// Past the end of a small program's heap, so that an overflow is a crash.
+const HUGE: usize = 200_000;
 
 pub fn bad_top_border(random: &mut Random) -> Draft {
     let mut draft = one_solution(random);
-    damage_border(random, &mut draft.frame, 0);
+    if random.random_ratio(1, 3) {
+        // A program may check only that the two borders are the same.
+        let mut border = draft.frame[0].clone();
+        let at = index_favouring_ends(random, border.len());
+        replace(random, &mut border[at], b"");
+        let last = draft.frame.len() - 1;
+        draft.frame[last].clone_from(&border);
+        draft.frame[0] = border;
+    } else {
+        damage_border(random, &mut draft.frame, 0);
+    }
     draft
 }
 
@@ -53,11 +65,22 @@ pub fn bad_row(random: &mut Random) -> Draft {
         0 => drop(row.remove(bar)),
         1 => drop(row.remove(last_cell)),
         2 => row.insert(right_bar, pick(random, b" *")),
-        3 => drop(row.splice(right_bar..right_bar, [b'*'; FAR_TOO_LONG])),
+        3 => lengthen_row(row, FAR_TOO_LONG),
         4 => row.push(pick(random, b"|*x")),
         _ => replace(random, &mut row[bar], b""),
     }
     draft
+}
+
+pub fn huge_row(random: &mut Random) -> Draft {
+    let mut draft = one_solution(random);
+    lengthen_row(random_row(random, &mut draft), HUGE);
+    draft
+}
+
+fn lengthen_row(row: &mut Line, stars: usize) {
+    let right_bar = row.len() - 1;
+    row.splice(right_bar..right_bar, b"*".repeat(stars));
 }
 
 pub fn bad_cell(random: &mut Random) -> Draft {
@@ -127,6 +150,12 @@ pub fn lengths_differ(random: &mut Random) -> Draft {
         }
         _ => drop(words.remove(at)),
     }
+    draft
+}
+
+pub fn huge_word(random: &mut Random) -> Draft {
+    let mut draft = one_solution(random);
+    draft.words[0].extend(b"z".repeat(HUGE));
     draft
 }
 

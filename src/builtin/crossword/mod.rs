@@ -36,6 +36,8 @@ pub const GENERATOR: Generator = Generator {
         "too-large" => invalid::too_large,
         "too-many-words" => invalid::too_many_words,
         "lengths-differ" => invalid::lengths_differ,
+        "huge-row" => invalid::huge_row,
+        "huge-word" => invalid::huge_word,
     },
     shrink: |input| Box::new(shrink::simpler(input)),
     clauses,

@@ -133,8 +133,24 @@ fn invalid_recipes_break_their_own_clause_under_every_reading() {
 }
 
 #[test]
+fn huge_inputs_are_invalid_for_their_one_long_line() {
+    for (recipe, clause) in [("huge-row", "border.sides"), ("huge-word", "words.match")] {
+        for input in made(recipe, 2) {
+            let long_lines = text(&input).lines().filter(|line| line.len() > 200_000);
+            assert_eq!(long_lines.count(), 1);
+            assert!(is_invalid_to_all(&input));
+            assert_eq!((GENERATOR.clauses)(&input)[0], clause);
+        }
+    }
+}
+
+#[test]
 fn every_shrinking_step_is_simpler_and_stays_within_the_stated_clauses() {
-    for recipe in GENERATOR.recipes {
+    let fresh = GENERATOR
+        .recipes
+        .iter()
+        .filter(|recipe| !recipe.name.starts_with("huge"));
+    for recipe in fresh {
         for mut input in made(recipe.name, 4) {
             let is_valid = crossword::parse(&input.stdin).is_ok();
             for step in 0..8 {
