@@ -8,6 +8,7 @@ mod client;
 mod error;
 mod job;
 mod scratch;
+mod shortage;
 mod signal;
 mod sys;
 mod tool;
@@ -55,7 +56,7 @@ pub fn init() {
     }
 }
 
-/// A command that starts this executable again as a helper, out of the reach of Ctrl-C.
+/// A command that starts this executable again, even from a folder that is closed or gone.
 fn helper(name: &str) -> Command {
     let mut command = Command::new("/proc/self/exe");
     command.arg0(name).current_dir("/").stderr(Stdio::null());
@@ -65,7 +66,8 @@ fn helper(name: &str) -> Command {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Isolation {
     Required,
-    /// Limits still hold, and processes are still cleaned up.
+    /// Limits still hold, and processes are still cleaned up. Where there is no Landlock to switch
+    /// off, root's powers are still given up.
     Off,
 }
 
@@ -155,7 +157,9 @@ impl Sandbox {
         if matches!(result, Ok(_) | Err(SandboxError::NotExecutable(_))) {
             self.idle().push(warden);
         }
-        result
+        let observation = result?;
+        shortage::check(&observation)?;
+        Ok(observation)
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Warden>> {

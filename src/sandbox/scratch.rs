@@ -1,5 +1,6 @@
 //! Folders for programs to write in, and their removal however gridmark ends.
 
+use std::env;
 use std::fs::{self, Permissions};
 use std::io::{self, PipeWriter};
 use std::os::unix::fs::PermissionsExt;
@@ -8,12 +9,14 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::{env, mem};
 
 use rustix::fs::{StatVfsMountFlags, statvfs};
 
 use super::error::Context;
 use super::{JANITOR, SandboxError, helper, tree};
+
+/// Names the folder to the janitor. As an argument it would make it a match for `pkill -f gridmark`.
+const YARD_VARIABLE: &str = "GRIDMARK_YARD";
 
 /// A fresh folder, removed when dropped.
 pub struct Scratch {
@@ -77,7 +80,7 @@ impl Yard {
         }
         let (watched, lease) = io::pipe().cannot("make a pipe")?;
         let janitor = helper(JANITOR)
-            .arg(folder.path())
+            .env(YARD_VARIABLE, folder.path())
             .stdin(watched)
             .stdout(Stdio::null())
             .process_group(0)
@@ -104,14 +107,14 @@ impl Yard {
 
 impl Drop for Yard {
     fn drop(&mut self) {
-        drop(mem::take(&mut self.lease));
+        self.lease = None;
         let _ = self.janitor.wait();
     }
 }
 
 pub fn janitor_main() -> i32 {
     super::warden::detach(JANITOR);
-    let Some(yard) = env::args_os().nth(1) else {
+    let Some(yard) = env::var_os(YARD_VARIABLE) else {
         return 2;
     };
     let removed =

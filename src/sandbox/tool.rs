@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{LazyLock, Mutex, PoisonError};
@@ -12,15 +13,18 @@ use rustix::fs::{Access, access};
 /// The end of every program's `PATH`.
 pub const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
-/// The parts of an installation prefix that belong to its tools. The prefix itself stays shut: it
-/// may be `~/.local`, or the home folder.
-const PREFIX_PARTS: [&str; 12] = [
+pub const SYSTEM_PREFIXES: [&str; 3] = ["/", "/usr", "/usr/local"];
+
+/// The parts of an installation prefix that belong to its tools. The prefix itself stays shut, for
+/// it may hold anything else.
+const PREFIX_PARTS: [&str; 13] = [
     "bin",
     "lib",
     "lib32",
     "lib64",
     "libexec",
     "include",
+    "share",
     "conf",
     "jmods",
     "release",
@@ -51,6 +55,7 @@ impl Tool {
     fn at(path: PathBuf) -> Option<Tool> {
         let real = path.canonicalize().ok()?;
         let mut readable = installation(&real);
+        readable.push(path.clone());
         let folder = path.parent()?;
         // A virtual environment is a link to an interpreter, beside packages of its own.
         if folder.with_file_name("pyvenv.cfg").exists() {
@@ -102,7 +107,6 @@ fn is_executable(path: &Path) -> bool {
 
 /// The version manager of which `path` is a shim: rustup, or pyenv and the likes of it.
 fn manager_of(path: &Path) -> Option<PathBuf> {
-    use std::os::unix::fs::MetadataExt;
     let identity = |path: &Path| fs::metadata(path).ok().map(|file| (file.dev(), file.ino()));
     let rustup = path.with_file_name("rustup");
     if path != rustup && identity(path) == identity(&rustup) {
@@ -135,26 +139,25 @@ fn ask(manager: &Path, name: &str) -> Option<PathBuf> {
     (output.status.success() && is_executable(&path)).then_some(path)
 }
 
-/// What belongs to the installation of which `executable` is a part.
+/// The folders of the installation of which `executable` is a part.
 fn installation(executable: &Path) -> Vec<PathBuf> {
     let folder = executable.parent().filter(|folder| folder.ends_with("bin"));
     let Some(prefix) = folder.and_then(Path::parent) else {
-        return vec![executable.to_owned()];
+        return Vec::new();
     };
-    if ["/", "/usr", "/usr/local"]
-        .iter()
-        .any(|system| prefix == Path::new(system))
-    {
+    // The system's tools are always readable, and `~/bin` and `~/lib` hold a person's own things.
+    let home = env::home_dir().and_then(|home| home.canonicalize().ok());
+    if SYSTEM_PREFIXES.map(Path::new).contains(&prefix) || home.as_deref() == Some(prefix) {
         return Vec::new();
     }
-    // `~/bin` and `~/lib` hold a person's own things.
-    if env::home_dir()
-        .and_then(|home| home.canonicalize().ok())
-        .as_deref()
-        == Some(prefix)
-    {
-        return vec![executable.to_owned()];
-    }
-    let parts = PREFIX_PARTS.iter().map(|part| prefix.join(part));
-    parts.filter(|part| part.exists()).collect()
+    let mut parts: Vec<_> = PREFIX_PARTS.map(|part| prefix.join(part)).into();
+    parts.retain(|part| part.exists() && !part.ends_with(".local/share"));
+    // Homebrew's packages use one another's libraries.
+    parts.extend(
+        prefix
+            .ancestors()
+            .find(|folder| folder.ends_with("Cellar"))
+            .map(Into::into),
+    );
+    parts
 }

@@ -17,21 +17,44 @@ use crate::sandbox::sys::change_owner;
 use crate::sandbox::wire::{Layer, Plan, Request};
 
 pub struct Cell {
-    files: Files,
+    /// `None` without isolation, which leaves at most the guest.
+    files: Option<Files>,
     guest: Option<Guest>,
     listener: Option<OwnedFd>,
-    namespaces: bool,
+    pub layers: Vec<Layer>,
+    /// Whether `RLIMIT_NPROC` counts this warden's processes and no others.
+    pub counts_alone: bool,
 }
 
 /// What one run may reach.
 pub struct Pass {
-    pub grants: Vec<Grant>,
+    grants: Vec<Grant>,
     key: CapabilitySet,
+    rules: Option<RulesetCreated>,
 }
 
 impl Cell {
     pub fn build(plan: &Plan) -> Result<Cell, Failure> {
-        let landlock = files::version()?;
+        let landlock = files::version();
+        if !plan.isolate {
+            // Here the user had no choice, and loses no more than must be lost.
+            let guest = landlock
+                .err()
+                .and_then(|_| Guest::invite(plan.yard.as_ref()).ok()?);
+            return Ok(Cell {
+                files: None,
+                listener: None,
+                layers: guest
+                    .iter()
+                    .map(|_| Layer::DropRoot)
+                    .chain([Layer::Limits])
+                    .collect(),
+                counts_alone: false,
+                guest,
+            });
+        }
+        let landlock = landlock?;
+        let root = geteuid().is_root();
         if plan.namespaces {
             namespaces::enter().cannot("enter namespaces")?;
         }
@@ -44,19 +67,19 @@ impl Cell {
         let listener = syscalls::install(gaps).map_err(|cause| {
             Failure::Unprotected(format!("the kernel refuses a seccomp filter ({cause})"))
         })?;
+        let mut layers = vec![Layer::Landlock, Layer::Seccomp];
+        layers.extend(plan.namespaces.then_some(Layer::Namespaces));
+        layers.extend(root.then_some(Layer::DropRoot));
+        layers.push(Layer::Limits);
+        // A user namespace has had a count of its own since Linux 5.14, and this Landlock is later.
+        let own_count = plan.namespaces && !root && landlock >= ABI::V2;
         Ok(Cell {
-            files: Files::default(),
+            files: Some(Files::default()),
+            counts_alone: guest.as_ref().map_or(own_count, Guest::is_alone),
             guest,
             listener,
-            namespaces: plan.namespaces,
+            layers,
         })
-    }
-
-    pub fn layers(&self) -> impl Iterator<Item = Layer> {
-        [Layer::Landlock, Layer::Seccomp]
-            .into_iter()
-            .chain(self.namespaces.then_some(Layer::Namespaces))
-            .chain(geteuid().is_root().then_some(Layer::DropRoot))
     }
 
     /// The user and group that must own a run's files, if they are not ours.
@@ -68,55 +91,62 @@ impl Cell {
         self.listener.as_ref().map(AsFd::as_fd)
     }
 
-    /// Whether `RLIMIT_NPROC` counts this warden's processes and no others.
-    pub fn counts_alone(&self) -> bool {
-        self.guest.as_ref().map_or(self.namespaces, Guest::is_alone)
+    /// Whether a program's `chmod` succeeds and does nothing.
+    pub fn ignores_chmod(&self) -> bool {
+        self.files.is_some() && self.listener.is_none()
     }
 
-    pub fn admit(&mut self, request: &Request, stdio: &[OwnedFd]) -> Result<Pass, Failure> {
-        self.files.protect(&request.protect)?;
+    pub fn admit(
+        &mut self,
+        request: &Request,
+        stdio: &[OwnedFd],
+        at_terminal: bool,
+    ) -> Result<Pass, Failure> {
         let paths: Vec<_> = iter::once(&request.program)
             .chain(&request.readable)
             .map(Path::new)
             .collect();
-        let mut key = CapabilitySet::empty();
+        let mut pass = Pass {
+            grants: Vec::new(),
+            key: CapabilitySet::empty(),
+            rules: None,
+        };
         if let Some(guest) = &mut self.guest {
-            key = guest.admit(&paths).cannot("share a built program")?;
+            pass.key = guest.admit(&paths).cannot("share a built program")?;
             // Only its owner may open a pipe or a terminal again, as `/dev/stdout`.
             for stream in stdio {
                 change_owner(stream, guest.uid, guest.gid).cannot("share a stream")?;
             }
         }
-        let grants = self.files.readable(&paths)?;
-        Ok(Pass { grants, key })
-    }
-
-    pub fn rules(
-        &self,
-        pass: &Pass,
-        request: &Request,
-        terminals: &[OwnedFd],
-    ) -> Result<RulesetCreated, Failure> {
-        self.files
-            .ruleset(&pass.grants, request.scratch.as_ref(), terminals)
+        if let Some(files) = &mut self.files {
+            files.protect(&request.protect)?;
+            pass.grants = files.readable(&paths)?;
+            let terminals = if at_terminal { stdio } else { &[] };
+            pass.rules = Some(files.ruleset(&pass.grants, request.scratch.as_ref(), terminals)?);
+        }
+        Ok(pass)
     }
 
     pub fn can_read(&self, pass: &Pass, path: &Path) -> bool {
-        self.files.can_read(&pass.grants, path)
+        self.files
+            .as_ref()
+            .is_none_or(|files| files.can_read(&pass.grants, path))
     }
 
     /// Shuts the calling process in. It is the warden's child, about to become the program.
-    pub fn lock(&self, pass: &Pass, rules: RulesetCreated) -> Result<(), Failure> {
+    pub fn lock(&self, pass: &mut Pass) -> Result<(), Failure> {
+        let rules = pass.rules.take();
+        // Without Landlock to bound it, the key would be as good as root.
+        if rules.is_none() && (self.guest.is_none() || !pass.key.is_empty()) {
+            return Ok(());
+        }
         if let Some(guest) = &self.guest {
             guest.assume().cannot("give up root's powers")?;
         }
         guest::keep_only(pass.key).cannot("give up capabilities")?;
-        match rules
-            .restrict_self()
-            .cannot("apply the Landlock rules")?
-            .ruleset
-        {
-            RulesetStatus::NotEnforced => {
+        let status = rules.map(RulesetCreated::restrict_self).transpose();
+        match status.cannot("apply the Landlock rules")? {
+            Some(status) if status.ruleset == RulesetStatus::NotEnforced => {
                 Err(Failure::Unprotected("Landlock is not enforced".into()))
             }
             _ => Ok(()),

@@ -15,12 +15,13 @@ use rustix::fs::{FileType, Mode, OFlags, fstat, open};
 use rustix::io::Errno;
 
 use crate::sandbox::error::{Context, Failure};
+use crate::sandbox::tool::SYSTEM_PREFIXES;
 
 /// The newest version whose rights we have weighed. An older kernel enforces those that it knows.
 const KNOWN: ABI = ABI::V6;
 
 /// The system's toolchain and libraries. Not all of `/usr`: containers keep work in `/usr/src`.
-const PREFIXES: [&str; 3] = ["/", "/usr", "/usr/local"];
+
 const PREFIX_PARTS: [&str; 8] = [
     "bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share",
 ];
@@ -100,7 +101,7 @@ impl Files {
         }
         self.protected.extend(paths.iter().map(PathBuf::from));
         let mut folders: Vec<PathBuf> = SYSTEM.map(Into::into).into();
-        for prefix in PREFIXES {
+        for prefix in SYSTEM_PREFIXES {
             folders.extend(PREFIX_PARTS.map(|part| Path::new(prefix).join(part)));
         }
         for entry in fs::read_dir("/etc").into_iter().flatten().flatten() {
@@ -144,7 +145,11 @@ impl Files {
         if !hidden.any(|other| other.is_dir()) {
             grants.extend(Grant::new(path, AccessFs::ReadDir.into())?);
         }
-        for entry in fs::read_dir(path)? {
+        let entries = match fs::read_dir(path) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Ok(()),
+            entries => entries?,
+        };
+        for entry in entries {
             let entry = entry?.path();
             if !self.protected.contains(&entry) {
                 self.carve(&entry, grants)?;

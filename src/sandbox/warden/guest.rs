@@ -10,8 +10,8 @@ use rustix::process::{Gid, Uid, geteuid};
 use rustix::thread::{
     CapabilitiesSecureBits, CapabilitySet, CapabilitySets, capabilities,
     configure_capability_in_ambient_set, remove_capability_from_bounding_set, set_capabilities,
-    set_capabilities_secure_bits, set_keep_capabilities, set_thread_groups, set_thread_res_gid,
-    set_thread_res_uid,
+    set_capabilities_secure_bits, set_keep_capabilities, set_no_new_privs, set_thread_groups,
+    set_thread_res_gid, set_thread_res_uid,
 };
 
 use super::disk::add_rights;
@@ -138,7 +138,7 @@ impl Guest {
     }
 }
 
-/// Gives up every capability but `kept`, which passes on through `exec`.
+/// Gives up every capability but `kept`, which passes on through `exec`, and all means to more.
 pub fn keep_only(kept: CapabilitySet) -> io::Result<()> {
     let sets = CapabilitySets {
         effective: kept,
@@ -146,6 +146,7 @@ pub fn keep_only(kept: CapabilitySet) -> io::Result<()> {
         inheritable: kept,
     };
     set_capabilities(None, sets)?;
+    set_no_new_privs(true)?;
     if !kept.is_empty() {
         configure_capability_in_ambient_set(kept, true)?;
     }

@@ -3,6 +3,7 @@
 //! It is not the terminal to which the program prints, so hanging it up ends only the input.
 
 use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::FileExt;
 use std::time::{Duration, Instant};
 use std::{fs, io, thread};
 
@@ -100,7 +101,6 @@ impl Keyboard {
 
 /// Whether a thread is blocked in `select` or `poll`, for its standard input to be readable.
 fn is_selecting(thread: &Task) -> bool {
-    use std::os::unix::fs::FileExt;
     #[cfg(target_arch = "x86_64")]
     const CALLS: [&[libc::c_long]; 2] = [
         &[libc::SYS_select, libc::SYS_pselect6],

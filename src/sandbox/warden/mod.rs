@@ -26,7 +26,7 @@ use rustix::process::{
 
 use super::error::{Context, Failure};
 use super::sys::check;
-use super::wire::{Channel, Event, Greeting, Layer, Order, Plan, Request};
+use super::wire::{Channel, Event, Greeting, Order, Plan, Request};
 use super::{Status, Usage};
 use cell::Cell;
 use disk::Disk;
@@ -69,8 +69,7 @@ fn serve() -> io::Result<()> {
         Ok(warden) => warden,
         Err(failure) => return channel.send(&Greeting::Err(failure), &[]),
     };
-    let layers = warden.cell.iter().flat_map(Cell::layers);
-    channel.send(&Greeting::Ok(layers.chain([Layer::Limits]).collect()), &[])?;
+    channel.send(&Greeting::Ok(warden.cell.layers.clone()), &[])?;
     loop {
         if let (Order::Run(request), fds) = channel.receive()? {
             let ending = warden.run(&channel, &request, fds);
@@ -80,8 +79,7 @@ fn serve() -> io::Result<()> {
 }
 
 struct Warden {
-    /// `None` without isolation.
-    cell: Option<Cell>,
+    cell: Cell,
     /// Becomes readable when a child ends.
     child_signals: OwnedFd,
 }
@@ -99,7 +97,7 @@ impl Warden {
                 maximum,
             },
         );
-        let cell = plan.isolate.then(|| Cell::build(plan)).transpose()?;
+        let cell = Cell::build(plan)?;
         set_child_subreaper(Some(getpid())).cannot("adopt a run's orphans")?;
         Ok(Warden {
             cell,
@@ -115,25 +113,11 @@ impl Warden {
     ) -> Result<(Status, Usage), Failure> {
         let (stdio, keyboard) = streams(fds).cannot("open a program's streams")?;
         let scratch = Path::new(&request.scratch);
-        let pass = self
-            .cell
-            .as_mut()
-            .map(|cell| cell.admit(request, &stdio))
-            .transpose()?;
-        let cell = self.cell.as_ref();
-        let isolation = cell.zip(pass.as_ref());
-        let disk = Disk::prepare(request, cell.and_then(Cell::owner))?;
-
-        let terminals = if keyboard.is_some() { &stdio[..] } else { &[] };
-        let rules = isolation
-            .map(|(cell, pass)| cell.rules(pass, request, terminals))
-            .transpose()?;
-        let launch = Launch::new(request, stdio, cell.is_some_and(Cell::counts_alone))?;
-        let (leader, receipt) = launch.start(|| match isolation.zip(rules) {
-            Some(((cell, pass), rules)) => cell.lock(pass, rules),
-            None => Ok(()),
-        })?;
-        let listener = cell.and_then(Cell::listener);
+        let mut pass = self.cell.admit(request, &stdio, keyboard.is_some())?;
+        let cell = &self.cell;
+        let disk = Disk::prepare(request, cell.owner())?;
+        let launch = Launch::new(request, stdio, cell.counts_alone)?;
+        let (leader, receipt) = launch.start(|| cell.lock(&mut pass))?;
         let watch = Watch {
             channel,
             child_signals: self.child_signals.as_fd(),
@@ -141,7 +125,7 @@ impl Warden {
             family: Family::new(leader),
             disk: &disk,
             keyboard,
-            proxy: listener.map(|listener| Proxy {
+            proxy: cell.listener().map(|listener| Proxy {
                 listener,
                 scratch,
                 group: leader,
@@ -150,9 +134,8 @@ impl Warden {
         let (status, usage) = watch.until_end()?;
         receipt.check()?;
 
-        let can_read = |path: &Path| isolation.is_none_or(|(cell, pass)| cell.can_read(pass, path));
-        let chmod_was_ignored = cell.is_some() && listener.is_none();
-        Ok((disk.settle(status, &can_read, chmod_was_ignored)?, usage))
+        let can_read = |path: &Path| cell.can_read(&pass, path);
+        Ok((disk.settle(status, &can_read, cell.ignores_chmod())?, usage))
     }
 }
 
