@@ -143,8 +143,12 @@ impl<'a> Console<'a> {
         self.print(&text);
         self.news
             .extend(text.split_inclusive('\n').map(str::to_owned));
-        self.news
-            .drain(..self.news.len().saturating_sub(NEWS_LINES));
+        self.keep_news(NEWS_LINES);
+    }
+
+    /// Lets the next redraw repeat only this many of the latest messages.
+    pub(super) fn keep_news(&mut self, lines: usize) {
+        self.news.drain(..self.news.len().saturating_sub(lines));
     }
 
     pub(super) fn say_in(&mut self, style: anstyle::Style, message: impl Display) {

@@ -102,9 +102,14 @@ impl Dialogue<'_, '_> {
         let tiles = counted(self.editor.board().tiles().len(), "tile");
         self.console
             .say(format_args!("{verb} {word}. The board has {tiles}."));
-        for contact in self.editor.board().contacts() {
+        let board = self.editor.board();
+        for contact @ Contact(one, other) in board.contacts() {
             if !earlier_contacts.contains(&contact) {
-                let notice = format!("Notice: {contact}. Saving needs a word through both.");
+                let words = |square| joined(board.words_through(square).map(Word::text), "/");
+                let (first, second) = (words(one), words(other));
+                let notice = format!(
+                    "Notice: {first} touches {second}. Saving needs a word through {one} and {other}."
+                );
                 self.console.say_in(WARNING, notice);
             }
         }

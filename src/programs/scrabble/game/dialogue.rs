@@ -51,6 +51,8 @@ impl Dialogue<'_, '_> {
                 self.act_unasked(duty)?;
             }
         }
+        // The leaderboard needs the room.
+        self.console.keep_news(1);
         self.draw(&BTreeSet::new());
         self.announce_result();
         Ok(())
