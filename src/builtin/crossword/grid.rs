@@ -34,7 +34,7 @@ impl Grid {
         self.open.first().map_or(0, Vec::len)
     }
 
-    /// The runs across, then the runs down.
+    /// The runs, in the reading order of their first cells.
     pub fn runs(&self) -> Vec<Run> {
         let mut runs = Vec::new();
         let mut split = |direction, line: Vec<Position>| {
@@ -56,6 +56,7 @@ impl Grid {
             let line = (0..self.height()).map(|row| (row, column));
             split(Direction::Down, line.collect());
         }
+        runs.sort_by_key(|run| run.cells[0]);
         runs
     }
 

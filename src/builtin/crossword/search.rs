@@ -20,6 +20,8 @@ enum Measure {
     FewestWords,
     FewestDistinctWords,
     MostLettersKnown,
+    /// The solver fixes its order beforehand, so the tie-break alone decides.
+    Nothing,
 }
 
 #[derive(Clone, Copy)]
@@ -33,8 +35,10 @@ enum TieBreak {
 
 type Strategy = (Measure, TieBreak);
 
-const STRATEGIES: [Strategy; 9] = [
+const STRATEGIES: [Strategy; 11] = [
     (Measure::FewestDistinctWords, TieBreak::First),
+    (Measure::Nothing, TieBreak::Longest),
+    (Measure::Nothing, TieBreak::First),
     (Measure::MostLettersKnown, TieBreak::Longest),
     (Measure::FewestWords, TieBreak::Shortest),
     (Measure::FewestDistinctWords, TieBreak::Shortest),
@@ -94,9 +98,9 @@ impl<'a> Puzzle<'a> {
         // Every open cell is in exactly two runs, so sorting pairs its visits.
         visits.sort_unstable();
         let mut crossings: Vec<_> = runs.iter().map(|r| vec![(0, 0); r.cells.len()]).collect();
-        for &[(_, across, column), (_, down, row)] in visits.as_chunks().0 {
-            crossings[across][column] = (down, row);
-            crossings[down][row] = (across, column);
+        for &[(_, one, at_one), (_, other, at_other)] in visits.as_chunks().0 {
+            crossings[one][at_one] = (other, at_other);
+            crossings[other][at_other] = (one, at_one);
         }
 
         let mut having = vec![[0; 26]; words.iter().map(Vec::len).max().unwrap_or(0)];
@@ -205,6 +209,7 @@ impl Search<'_> {
             Measure::FewestWords => gap.fitting.count_ones() as usize,
             Measure::FewestDistinctWords => (gap.fitting & offered).count_ones() as usize,
             Measure::MostLettersKnown => usize::MAX - gap.letters_known,
+            Measure::Nothing => 0,
         };
         let order = match tie_break {
             TieBreak::First => gap.run,
