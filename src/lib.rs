@@ -6,12 +6,31 @@
 #[doc(hidden)]
 pub mod programs;
 
+// The references run anywhere. The harness needs Linux, for its sandbox.
+#[cfg(target_os = "linux")]
+mod audit;
 #[cfg(target_os = "linux")]
 mod builtin;
 #[cfg(target_os = "linux")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(target_os = "linux")]
 mod dialogue;
+#[cfg(target_os = "linux")]
+mod grade;
 #[cfg(target_os = "linux")]
 mod hunt;
 #[cfg(target_os = "linux")]
+mod report;
+#[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 mod sandbox;
+#[cfg(target_os = "linux")]
+mod shell;
+#[cfg(target_os = "linux")]
+mod submission;
+#[cfg(target_os = "linux")]
+#[doc(hidden)]
+pub mod suite;
+#[cfg(target_os = "linux")]
+mod text;

@@ -1,4 +1,58 @@
-//! The built-in suites.
+//! The registry that ties each built-in suite to its files, its reference and its generator.
+//! No other part of the harness knows an assignment by name.
 
 mod boggle;
 mod crossword;
+
+use include_dir::{Dir, include_dir};
+
+use crate::hunt::Assignment;
+use crate::programs;
+use crate::suite::{Embedded, Source};
+
+pub const ALL: [Assignment; 4] = [
+    Assignment {
+        name: "boggle",
+        reference: programs::boggle::run,
+        generator: Some(&boggle::GENERATOR),
+    },
+    Assignment {
+        name: "crossword",
+        reference: programs::crossword::run,
+        generator: Some(&crossword::GENERATOR),
+    },
+    Assignment {
+        name: "board-builder",
+        reference: programs::scrabble::run_builder,
+        generator: None,
+    },
+    Assignment {
+        name: "scrabble-junior",
+        reference: programs::scrabble::run_game,
+        generator: None,
+    },
+];
+
+static GOLDEN: Dir = include_dir!("$CARGO_MANIFEST_DIR/golden");
+static SPEC: Dir = include_dir!("$CARGO_MANIFEST_DIR/spec");
+static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
+static TREE: Embedded = &[
+    ("golden", &GOLDEN),
+    ("spec", &SPEC),
+    ("templates", &TEMPLATES),
+];
+
+pub fn find(name: &str) -> Option<Assignment> {
+    ALL.into_iter().find(|assignment| assignment.name == name)
+}
+
+pub fn source(assignment: &Assignment) -> Source {
+    let folder = format!("golden/{}", assignment.name);
+    Source::Embedded { tree: TREE, folder }
+}
+
+/// The small suite that `gridmark new` starts from.
+pub fn starter() -> Source {
+    let folder = "templates/starter".to_owned();
+    Source::Embedded { tree: TREE, folder }
+}

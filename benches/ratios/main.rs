@@ -1,0 +1,26 @@
+//! Every speed figure, as a ratio to its baseline in the same run.
+//! `cargo bench` runs all the sections; `cargo bench -- NAME` runs one.
+
+mod grader;
+mod measure;
+
+use std::path::Path;
+
+/// Each is given an empty folder to work in.
+type Section = (&'static str, fn(&Path));
+
+const SECTIONS: &[Section] = &[("cases", grader::cases), ("class", grader::class)];
+
+fn main() {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    // `cargo test --all-targets` also runs this, unoptimised and without the flag.
+    if !args.iter().any(|arg| arg == "--bench") {
+        return;
+    }
+    let wanted: Vec<_> = args.iter().filter(|arg| !arg.starts_with('-')).collect();
+    for (name, run) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+            run(tempfile::tempdir().expect("a temporary folder").path());
+        }
+    }
+}

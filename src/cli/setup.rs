@@ -1,0 +1,224 @@
+//! The arguments that several subcommands share, and what they are turned into.
+
+use std::num::NonZeroU16;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use indicatif::{ProgressBar, ProgressFinish};
+
+use crate::grade::{GradeError, Grader, Options, select};
+use crate::hunt::{Assignment, Oracle};
+use crate::report::layout::{NOTE, paint};
+use crate::sandbox::{Isolation, Sandbox};
+use crate::submission::{Choices, Provided};
+use crate::suite::{Amount, Compare, LimitChanges, Overrides, Place, Source, Suite};
+use crate::{builtin, text};
+
+#[derive(clap::Args, Debug)]
+pub struct SuiteArgs {
+    /// A built-in suite's name, or a folder
+    pub suite: String,
+    /// CPU seconds for a case, in place of the suite's default
+    #[arg(long, value_name = "SECONDS", help_heading = "Limits and comparison")]
+    time_limit: Option<Amount>,
+    /// Resident memory for a case, in place of the suite's default
+    #[arg(long, value_name = "MIB", help_heading = "Limits and comparison")]
+    memory_limit: Option<Amount>,
+    /// Output for a case, in place of the suite's default
+    #[arg(long, value_name = "MIB", help_heading = "Limits and comparison")]
+    output_limit: Option<Amount>,
+    /// exact, trailing-blanks, tokens, any-order, tolerance=N or checker=FILE
+    #[arg(long, value_name = "HOW", help_heading = "Limits and comparison")]
+    compare: Option<Compare>,
+}
+
+#[derive(clap::Args, Debug, Default)]
+#[command(next_help_heading = "Running")]
+pub struct MachineArgs {
+    /// How many programs run at once [default: the number of cores]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroU16>,
+    /// Supply a course's support folder under the path that submissions use
+    #[arg(long, value_name = "PATH=FOLDER")]
+    pub provide: Vec<Provided>,
+    /// Run programs with your own rights; only for code that you trust
+    #[arg(long)]
+    pub no_isolation: bool,
+}
+
+#[derive(clap::Args, Clone, Debug, Default)]
+pub struct CaseArgs {
+    /// Run only this group, the cases of this clause, or those with this in their name (* is any text)
+    #[arg(long, value_name = "PATTERN")]
+    pub only: Vec<String>,
+    /// Also score the cases that rest on decided clauses
+    #[arg(long)]
+    pub strict: bool,
+    /// Change the fresh cases
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+#[derive(clap::Args, Debug)]
+pub struct SubmissionArgs {
+    /// A source file, a folder, a zip or tar.gz archive, or an executable
+    pub submission: PathBuf,
+    /// The source file or folder to build, where the submission has several programs
+    #[arg(long, value_name = "PATH")]
+    source: Option<PathBuf>,
+}
+
+impl SubmissionArgs {
+    pub fn choices(&self) -> Choices {
+        Choices {
+            source: self.source.clone(),
+            ..Choices::default()
+        }
+    }
+}
+
+/// A built-in name comes first; `./NAME` is always the folder.
+pub fn find_suite(name: &str) -> anyhow::Result<Source> {
+    let path = Path::new(name);
+    if let Some(assignment) = builtin::find(name) {
+        if path.join("suite.toml").is_file() {
+            let note = format!("using the built-in {name}; for the folder here, write ./{name}");
+            super::tell(&paint(NOTE, "note:"), &note);
+        }
+        return Ok(builtin::source(&assignment));
+    }
+    if path.is_dir() {
+        return Ok(Source::Folder(path.to_owned()));
+    }
+    if path.exists() {
+        bail!(
+            "{name} is a file, but a suite is a folder or a built-in name. The suite comes first."
+        );
+    }
+    let names = builtin::ALL.map(|assignment| assignment.name);
+    let error = Place::file(name).error("there is no such folder or built-in suite");
+    let error = error.fix(format!("The built-in suites are {}.", names.join(", ")));
+    Err(error.suggest(name, names).into())
+}
+
+impl SuiteArgs {
+    pub fn overrides(&self) -> Overrides {
+        // A path on the command line starts from here, and not from the suite's folder.
+        let compare = self.compare.clone().map(|how| match &how {
+            Compare::Checker(path) => Path::new(path).canonicalize().map_or(how.clone(), |path| {
+                Compare::Checker(crate::shell::quote(&path.to_string_lossy()))
+            }),
+            _ => how,
+        });
+        let limits = LimitChanges {
+            cpu_seconds: self.time_limit,
+            wall_seconds: None,
+            memory_mib: self.memory_limit,
+            output_mib: self.output_limit,
+        };
+        Overrides { limits, compare }
+    }
+
+    pub fn load(&self) -> anyhow::Result<Suite> {
+        Ok(Suite::load(find_suite(&self.suite)?, &self.overrides())?)
+    }
+
+    pub fn load_with_flaws(&self) -> anyhow::Result<Suite> {
+        Ok(Suite::load_with_flaws(
+            find_suite(&self.suite)?,
+            &self.overrides(),
+        )?)
+    }
+}
+
+/// A suite and a sandbox, ready for grading.
+pub struct Setup {
+    pub suite: Suite,
+    pub sandbox: Sandbox,
+    pub assignment: Option<Assignment>,
+    pub options: Options,
+}
+
+impl Setup {
+    /// `secrets` are paths that no program may read, besides the suite's own folder.
+    pub fn new(
+        suite: Suite,
+        suite_argument: &str,
+        machine: &MachineArgs,
+        cases: &CaseArgs,
+        secrets: &[&Path],
+    ) -> anyhow::Result<Self> {
+        let assignment = suite.builtin.as_deref().map(|name| {
+            let error = suite
+                .source
+                .place("suite.toml")
+                .error(format!("`builtin` names no suite: {name}"));
+            builtin::find(name).ok_or_else(|| error.suggest(name, builtin::ALL.map(|a| a.name)))
+        });
+        let assignment = assignment.transpose()?;
+        let isolation = if machine.no_isolation {
+            Isolation::Off
+        } else {
+            Isolation::Required
+        };
+        let mut sandbox = Sandbox::new(isolation)?;
+        for path in secrets.iter().copied().chain(suite.source.folder()) {
+            sandbox.protect(path);
+        }
+        let threads = machine.jobs.map_or(0, |jobs| jobs.get().into());
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+        pool.build_global()
+            .context("cannot start the threads that run cases")?;
+        let options = Options {
+            only: cases.only.clone(),
+            strict: cases.strict,
+            seed: cases.seed,
+            provided: machine.provide.clone(),
+            suite_argument: suite_argument.to_owned(),
+        };
+        Ok(Self {
+            suite,
+            sandbox,
+            assignment,
+            options,
+        })
+    }
+
+    /// Makes the generated cases among those that `only` selects.
+    pub fn generate_cases(&mut self, only: &[String]) -> Result<(), GradeError> {
+        let mut selected = select(&self.suite, only)?;
+        selected.retain(|&index| {
+            self.suite.cases[index]
+                .batch()
+                .is_some_and(|b| b.generated.is_some())
+        });
+        if selected.is_empty() {
+            return Ok(());
+        }
+        let oracle = Oracle::new(&self.suite, &self.sandbox, self.assignment)?;
+        oracle.fill(&mut self.suite.cases, &selected, self.options.seed)
+    }
+
+    pub fn grader(&self) -> Result<Grader<'_>, GradeError> {
+        Grader::new(&self.suite, &self.sandbox, self.options.clone())
+    }
+
+    pub fn oracle(&self) -> Result<Oracle<'_>, GradeError> {
+        Oracle::new(&self.suite, &self.sandbox, self.assignment)
+    }
+
+    pub fn can_hunt(&self) -> bool {
+        self.suite.generator.is_some() || self.assignment.is_some_and(|a| a.generator.is_some())
+    }
+}
+
+/// Shows, on a terminal only, that work is going on until the value is dropped.
+pub fn spinner(doing: &str) -> ProgressBar {
+    let spinner = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+    if !spinner.is_hidden() {
+        spinner.set_message(text::escape(doing));
+        spinner.enable_steady_tick(Duration::from_millis(120));
+    }
+    spinner
+}

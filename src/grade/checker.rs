@@ -1,0 +1,49 @@
+//! Asks a checker program whether an output is right, by Kattis's calling convention:
+//! `checker INPUT ANSWER FEEDBACK_DIR/ < OUTPUT`, which exits 42 to accept and 43 to reject.
+
+use std::fs;
+
+use super::batch::read_saved;
+use super::diff::{LINES, lines_from};
+use super::{Diff, Finding, GradeError, Trusted, Verdict};
+use crate::sandbox::Status;
+use crate::text::{self, Keep};
+
+const ACCEPTED: Status = Status::Exited(42);
+const REJECTED: Status = Status::Exited(43);
+
+pub fn ask(
+    checker: &Trusted,
+    input: &[u8],
+    answer: &[u8],
+    output: &[u8],
+) -> Result<Finding, GradeError> {
+    let folder = checker.scratch()?;
+    fs::write(folder.path().join("input"), input)?;
+    fs::write(folder.path().join("answer"), answer)?;
+    fs::create_dir(folder.path().join("feedback"))?;
+    let seen = checker.observe(
+        &folder,
+        &["input", "answer", "feedback/"].map(Into::into),
+        output,
+    )?;
+    match seen.status {
+        ACCEPTED => Ok(Finding::pass()),
+        REJECTED => {
+            let read = |name| read_saved(folder.path(), name, 4096).ok();
+            let reason =
+                read("feedback/teammessage.txt").or_else(|| read("feedback/judgemessage.txt"));
+            let reason =
+                text::excerpt(&reason.unwrap_or_default(), 3, Keep::Start).replace('\n', " ");
+            let colon = if reason.is_empty() { "" } else { ": " };
+            let message = format!("the checker rejects the output{colon}{reason}");
+            let mut finding = Finding::new(Verdict::WrongOutput, message);
+            finding.failure.diff = Some(Diff {
+                want: lines_from(answer, 0, LINES),
+                got: lines_from(output, 0, LINES),
+            });
+            Ok(finding)
+        }
+        _ => Err(checker.failed(&seen, "to exit 42 or 43").into()),
+    }
+}

@@ -1,0 +1,134 @@
+//! Runs a case under valgrind, where the machine has it.
+
+use std::ffi::OsString;
+use std::fs;
+use std::time::Duration;
+
+use super::batch::read_saved;
+use super::{Finding, GradeError, Verdict};
+use crate::sandbox::{Job, Limits, Observation, Sandbox, Status, Tool, Usage};
+use crate::submission::Program;
+use crate::text::{self, Keep};
+
+const LOG: &str = ".valgrind.log";
+const SUPPRESSIONS: &str = ".valgrind.supp";
+const LOG_LINES: usize = 10;
+
+/// Rust's runtime keeps a few blocks until exit, which its programs cannot free.
+const RUNTIME_BLOCKS: &str =
+    "{\nrust\nMemcheck:Leak\nmatch-leak-kinds: reachable,possible\n...\nfun:*lang_start*\n}\n";
+
+/// Marks each error in the log, to tell it from valgrind's remarks about itself.
+const MARKER: &str = "gridmark-error";
+
+/// The run, and its verdict unless that is left to its output.
+pub fn run(
+    sandbox: &Sandbox,
+    program: &Program,
+    job: Job,
+    stdin: &[u8],
+) -> Result<(Observation, Option<Finding>), GradeError> {
+    let valgrind = match Tool::find("valgrind") {
+        _ if !program.is_native() => return Ok(not_run("valgrind checks only machine code")),
+        None => return Ok(not_run("valgrind is not installed")),
+        Some(valgrind) => valgrind,
+    };
+    fs::write(job.folder.join(SUPPRESSIONS), RUNTIME_BLOCKS)?;
+    let options = format!(
+        "--quiet --vgdb=no --leak-check=full --show-leak-kinds=all --errors-for-leak-kinds=all \
+         --num-callers=50 --error-markers={MARKER}, --log-file={LOG} --suppressions={SUPPRESSIONS}"
+    );
+    let mut args: Vec<OsString> = options.split(' ').map(Into::into).collect();
+    args.push(job.program.into());
+    args.extend(job.args.iter().cloned());
+    let extra_time = Duration::from_secs(5);
+    let under_valgrind = Job {
+        program: &valgrind.path,
+        args,
+        env: &[job.env, &valgrind.env].concat(),
+        readable: &[job.readable, &valgrind.readable].concat(),
+        limits: Limits {
+            cpu: job.limits.cpu + extra_time,
+            wall: job.limits.wall + 2 * extra_time,
+            memory_kib: job.limits.memory_kib + (512 << 10),
+            ..job.limits
+        },
+        ..job
+    };
+    let seen = sandbox.run(&under_valgrind, stdin)?;
+    let log = read_saved(job.folder, LOG, 1 << 20).map(|log| text::decode(&log));
+    let finding = match log.as_deref().map(|log| (log, first_error(log))) {
+        Ok((_, Some(error))) => Some(memory_error(&error)),
+        _ if matches!(seen.status, Status::Exceeded(_)) => {
+            Some(skipped("the program broke a limit under valgrind"))
+        }
+        Ok((log, None)) if !gave_up(log) && !gave_up(&text::decode(&seen.stderr)) => {
+            Finding::of_status(seen.status, &job.limits)
+        }
+        _ => Some(skipped("valgrind cannot run this program")),
+    };
+    Ok((seen, finding))
+}
+
+fn gave_up(log: &str) -> bool {
+    let signs = [
+        "valgrind:",
+        "Valgrind:",
+        "unhandled instruction",
+        "ASan runtime",
+    ];
+    signs.iter().any(|sign| log.contains(sign))
+}
+
+/// The first error's lines, without the process id and addresses, which change from run to run.
+fn first_error(log: &str) -> Option<Vec<String>> {
+    let (_, error) = log.split_once(MARKER)?;
+    let lines = error
+        .lines()
+        .skip(1)
+        .filter_map(|line| line.splitn(3, "==").nth(2));
+    let tidy = |line: &str| {
+        let words = line
+            .split_whitespace()
+            .filter(|word| !word.starts_with("0x"));
+        words.collect::<Vec<_>>().join(" ")
+    };
+    Some(
+        lines
+            .map(tidy)
+            .take_while(|line| !line.is_empty())
+            .collect(),
+    )
+}
+
+fn memory_error(lines: &[String]) -> Finding {
+    let is_leak = lines
+        .first()
+        .is_some_and(|line| line.contains("loss record"));
+    let what = if is_leak {
+        "storage that was never freed"
+    } else {
+        "a misuse of memory"
+    };
+    let mut finding = Finding::new(Verdict::MemoryError, format!("valgrind found {what}"));
+    finding.failure.log = Some(text::excerpt(
+        lines.join("\n").as_bytes(),
+        LOG_LINES,
+        Keep::Start,
+    ));
+    finding
+}
+
+fn skipped(reason: &str) -> Finding {
+    Finding::new(Verdict::Skipped, reason)
+}
+
+fn not_run(reason: &str) -> (Observation, Option<Finding>) {
+    let nothing = Observation {
+        status: Status::Exited(0),
+        usage: Usage::default(),
+        stdout: Vec::new(),
+        stderr: Vec::new(),
+    };
+    (nothing, Some(skipped(reason)))
+}

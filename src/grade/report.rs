@@ -1,0 +1,171 @@
+//! The result of grading one submission, as plain data. Serialised, it is the JSON report.
+//!
+//! Whatever a student wrote or a program printed is already free of control characters, but for
+//! the line ends of logs. Each output format still adds its own escaping.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::submission::Unjudged;
+use crate::suite::Standing;
+
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Report {
+    pub format: u32,
+    /// The version that graded.
+    pub gridmark: String,
+    pub suite: String,
+    pub title: String,
+    pub submission: String,
+    /// `None` exactly when the submission is unjudged.
+    pub score: Option<f64>,
+    pub max_score: f64,
+    pub unjudged: Option<Unjudged>,
+    /// Why the score is 0 whatever else passed: a failed build, say, or a required group.
+    pub zeroed: Option<String>,
+    pub seed: u64,
+    pub strict: bool,
+    /// The sandbox's active layers.
+    pub isolation: Vec<String>,
+    /// The other set of messages that the program was found to use.
+    pub wording: Option<String>,
+    pub build: BuildResult,
+    pub groups: Vec<GroupResult>,
+    pub cases: Vec<CaseResult>,
+    /// Every clause that a case here cites.
+    pub rules: BTreeMap<String, Rule>,
+    /// Stated clauses that no case could check.
+    pub unchecked: Vec<Unchecked>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct BuildResult {
+    pub ok: bool,
+    pub log: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GroupResult {
+    pub name: String,
+    /// What its own cases earned, even when the whole score is zeroed.
+    pub score: f64,
+    pub max_score: f64,
+    pub required: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub name: String,
+    pub group: String,
+    pub verdict: Verdict,
+    pub scored: bool,
+    pub hidden: bool,
+    /// Whether the seed made its input, which then tries many rules at once.
+    pub fresh: bool,
+    /// A failure is blamed on the first.
+    pub clauses: Vec<String>,
+    /// Its share of its group's points, unrounded.
+    pub max_score: f64,
+    pub cpu_ms: f64,
+    pub wall_ms: f64,
+    pub peak_kib: u64,
+    /// `None` for a pass.
+    pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Pass,
+    WrongOutput,
+    WrongExit,
+    Crash,
+    TimeLimit,
+    MemoryLimit,
+    OutputLimit,
+    MemoryError,
+    NotBuilt,
+    Skipped,
+}
+
+/// Why a case did not pass. A hidden case has a general message and nothing else.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Failure {
+    pub message: String,
+    /// Runs the case again, pasted into a shell.
+    pub command: Option<String>,
+    /// The size of the arguments and stdin, by which the smallest failure is chosen.
+    pub input_bytes: usize,
+    pub diff: Option<Diff>,
+    /// What the program said on stderr, or what valgrind said about it.
+    pub log: Option<String>,
+    /// All that was printed and typed, in a dialogue.
+    pub transcript: Option<String>,
+}
+
+/// A few lines of each side, from the first that differs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Diff {
+    pub want: Vec<String>,
+    pub got: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Rule {
+    pub standing: Standing,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Unchecked {
+    pub clause: String,
+    pub reason: String,
+}
+
+impl Verdict {
+    /// Whether the program was run and found wanting.
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Pass | Self::Skipped | Self::NotBuilt)
+    }
+
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::WrongOutput => "wrong output",
+            Self::WrongExit => "wrong exit status",
+            Self::Crash => "crash",
+            Self::TimeLimit => "time limit",
+            Self::MemoryLimit => "memory limit",
+            Self::OutputLimit => "output limit",
+            Self::MemoryError => "memory error",
+            Self::NotBuilt => "not built",
+            Self::Skipped => "skipped",
+        }
+    }
+}
+
+impl CaseResult {
+    pub fn passed(&self) -> bool {
+        self.verdict == Verdict::Pass
+    }
+
+    /// The clause that a failure is blamed on.
+    pub fn blamed(&self) -> Option<&str> {
+        self.clauses.first().map(String::as_str)
+    }
+}
+
+impl Report {
+    /// Whether nothing fell short. Where no points are at stake, every case counts.
+    pub fn is_full_marks(&self) -> bool {
+        let counts = |case: &&CaseResult| {
+            case.scored || (self.max_score == 0.0 && case.verdict != Verdict::Skipped)
+        };
+        self.score.is_some()
+            && self.build.ok
+            && self.cases.iter().filter(counts).all(|c| c.passed())
+    }
+}

@@ -1,0 +1,224 @@
+//! Unpacks zip and tar archives from strangers, within a budget.
+
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Seek};
+use std::path::{Path, PathBuf};
+
+use flate2::read::MultiGzDecoder;
+
+use super::{SubmissionError, Unjudged};
+
+const DEEPEST: usize = 32;
+const LONGEST_NAME: usize = 255;
+
+/// How much one submission may hold, however it is packed.
+#[derive(Clone, Debug)]
+pub struct Budget {
+    most_mib: u64,
+    most_entries: u64,
+    bytes: u64,
+    entries: u64,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::new(256, 10_000)
+    }
+}
+
+impl Budget {
+    pub fn new(most_mib: u64, most_entries: u64) -> Self {
+        Self {
+            most_mib,
+            most_entries,
+            bytes: 0,
+            entries: 0,
+        }
+    }
+
+    /// Counts one more file or folder.
+    pub fn spend(&mut self, path: &Path, bytes: u64) -> Result<(), Unjudged> {
+        self.bytes = self.bytes.saturating_add(bytes);
+        self.entries += 1;
+        let excess = if self.bytes > self.most_mib << 20 {
+            format!("more than {} MiB", self.most_mib)
+        } else if self.entries > self.most_entries {
+            format!("more than {} files", self.most_entries)
+        } else if path.components().count() > DEEPEST || path.as_os_str().len() > 2000 {
+            format!("folders more than {DEEPEST} deep, or a path of over 2000 bytes")
+        } else {
+            return Ok(());
+        };
+        Err(Unjudged::new(
+            format!("the submission holds {excess}"),
+            "Hand in the sources alone.",
+        ))
+    }
+}
+
+/// Whether a file's name says that it is an archive which [`unpack`] reads.
+pub fn is_archive(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    [".zip", ".tar", ".tgz", ".gz"]
+        .iter()
+        .any(|ending| name.ends_with(ending))
+}
+
+/// Whether a file or folder is left by an operating system, an editor or a build tool.
+pub fn is_litter(name: &str) -> bool {
+    const NAMES: [&str; 12] = [
+        "__MACOSX",
+        ".DS_Store",
+        "Thumbs.db",
+        "desktop.ini",
+        ".git",
+        ".svn",
+        ".vs",
+        ".idea",
+        ".venv",
+        "__pycache__",
+        "node_modules",
+        "CMakeFiles",
+    ];
+    NAMES.contains(&name) || name.starts_with("._") || name.starts_with("cmake-build-")
+}
+
+/// Unpacks by content, since students rename archives. Litter is left out.
+pub fn unpack(archive: &Path, into: &Path, budget: &mut Budget) -> Result<(), SubmissionError> {
+    let name = archive.file_name().unwrap_or_default().to_string_lossy();
+    let mut unpacker = Unpacker {
+        name: &name,
+        into,
+        budget,
+    };
+    let mut file = File::open(archive).map_err(|error| unpacker.corrupt(error))?;
+    let mut magic = [0; 2];
+    let read = file.read_exact(&mut magic).and_then(|()| file.rewind());
+    read.map_err(|error| unpacker.corrupt(error))?;
+    match &magic {
+        b"PK" => unpacker.zip(file),
+        b"\x1f\x8b" => unpacker.tar(MultiGzDecoder::new(file)),
+        _ => unpacker.tar(BufReader::new(file)),
+    }
+}
+
+struct Unpacker<'a> {
+    name: &'a str,
+    into: &'a Path,
+    budget: &'a mut Budget,
+}
+
+enum Kind {
+    Folder,
+    File,
+    Link,
+}
+
+impl Unpacker<'_> {
+    fn zip(&mut self, file: File) -> Result<(), SubmissionError> {
+        let mut zip = zip::ZipArchive::new(BufReader::new(file)).map_err(|e| self.corrupt(e))?;
+        for index in 0..zip.len() {
+            let entry = zip.by_index(index).map_err(|error| self.corrupt(error))?;
+            // Many tools write UTF-8 names without saying so.
+            let name = match str::from_utf8(entry.name_raw()) {
+                Ok(name) => name.to_owned(),
+                Err(_) => entry.name().map_err(|e| self.corrupt(e))?.into_owned(),
+            };
+            let kind = if entry.is_symlink() {
+                Kind::Link
+            } else if name.ends_with(['/', '\\']) {
+                Kind::Folder
+            } else {
+                Kind::File
+            };
+            self.place(&name, kind, entry.size(), entry)?;
+        }
+        Ok(())
+    }
+
+    fn tar(&mut self, stream: impl Read) -> Result<(), SubmissionError> {
+        // Headers and litter are read too, so the stream itself needs a bound.
+        let mut tar = tar::Archive::new(stream.take(self.budget.most_mib << 21));
+        for entry in tar.entries().map_err(|error| self.corrupt(error))? {
+            let entry = entry.map_err(|error| self.corrupt(error))?;
+            let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            let kind = match entry.header().entry_type() {
+                tar::EntryType::XGlobalHeader => continue,
+                tar::EntryType::Directory => Kind::Folder,
+                tar::EntryType::Regular | tar::EntryType::Continuous => Kind::File,
+                _ => Kind::Link,
+            };
+            self.place(&name, kind, entry.size(), entry)?;
+        }
+        // gzip's checksum comes after the last entry.
+        io::copy(&mut tar.into_inner(), &mut io::sink()).map_err(|e| self.corrupt(e))?;
+        Ok(())
+    }
+
+    fn place(
+        &mut self,
+        name: &str,
+        kind: Kind,
+        size: u64,
+        contents: impl Read,
+    ) -> Result<(), SubmissionError> {
+        let parts = || {
+            name.split(['/', '\\'])
+                .filter(|part| !matches!(*part, "" | "."))
+        };
+        let start: String = name.chars().take(200).collect();
+        if name.starts_with(['/', '\\']) || parts().any(|part| part == "..") {
+            return Err(self.refuse(&format!("a path that leaves its folder, {start}")));
+        }
+        if parts().any(|part| part.len() > LONGEST_NAME || part.contains('\0')) {
+            return Err(self.refuse(&format!("a name that no file can have, {start}")));
+        }
+        if parts().any(is_litter) {
+            return Ok(());
+        }
+        let relative: PathBuf = parts().collect();
+        self.budget.spend(&relative, size)?;
+        match kind {
+            Kind::Link => Err(self.refuse(&format!("a link or a special file, {start}"))),
+            Kind::Folder => fs::create_dir_all(self.into.join(relative))
+                .map_err(|error| self.unwritable(name, error)),
+            Kind::File => {
+                let mut bytes = Vec::new();
+                let read = contents.take(size + 1).read_to_end(&mut bytes);
+                if read.map_err(|error| self.corrupt(error))? as u64 != size {
+                    return Err(self.corrupt(format!("{start} is not the size that it claims")));
+                }
+                super::tree::write(&self.into.join(relative), &bytes)
+                    .map_err(|error| self.unwritable(name, error))
+            }
+        }
+    }
+
+    fn unwritable(&self, name: &str, error: io::Error) -> SubmissionError {
+        use io::ErrorKind::{AlreadyExists, IsADirectory, NotADirectory};
+        match error.kind() {
+            AlreadyExists | IsADirectory | NotADirectory => {
+                self.refuse(&format!("both a file and a folder at {name}"))
+            }
+            _ => error.into(),
+        }
+    }
+
+    fn refuse(&self, what: &str) -> SubmissionError {
+        let reason = format!("the archive {} holds {what}", self.name);
+        Unjudged::new(
+            reason,
+            "Pack the plain files again, from inside their folder.",
+        )
+        .into()
+    }
+
+    fn corrupt(&self, cause: impl ToString) -> SubmissionError {
+        let cause: String = cause.to_string().chars().take(200).collect();
+        let reason = format!(
+            "the archive {} is corrupt or unreadable: {cause}",
+            self.name
+        );
+        Unjudged::new(reason, "Get a new copy, as a zip or a tar.gz.").into()
+    }
+}

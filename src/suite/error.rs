@@ -1,0 +1,71 @@
+//! Mistakes in a suite, each with its file, its line and the likely fix.
+
+use std::fmt;
+
+use crate::text;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    pub file: String,
+    pub line: Option<usize>,
+}
+
+impl Place {
+    pub fn file(file: impl Into<String>) -> Self {
+        let file = file.into();
+        Self { file, line: None }
+    }
+
+    pub fn error(&self, message: impl Into<String>) -> SuiteError {
+        SuiteError {
+            place: self.clone(),
+            message: message.into(),
+            fix: None,
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.file)?;
+        self.line.map_or(Ok(()), |line| write!(f, ":{line}"))
+    }
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{place}: {message}{}", fix.as_ref().map(|fix| format!("\n  {fix}")).unwrap_or_default())]
+pub struct SuiteError {
+    pub place: Place,
+    pub message: String,
+    pub fix: Option<String>,
+}
+
+impl SuiteError {
+    pub fn fix(mut self, fix: impl Into<String>) -> Self {
+        self.fix = Some(fix.into());
+        self
+    }
+
+    /// Offers the known name nearest to the one that was typed, if one is near.
+    pub fn suggest<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        match text::nearest(typed, known) {
+            Some(name) => self.fix(format!("Did you mean `{name}`?")),
+            None => self,
+        }
+    }
+}
+
+/// A mistake that stops grading, but not the commands that help to mend a suite.
+#[derive(Clone, Debug)]
+pub enum Flaw {
+    /// `record` mends this one.
+    NoAnswer(SuiteError),
+    Other(SuiteError),
+}
+
+impl Flaw {
+    pub fn error(&self) -> &SuiteError {
+        let (Self::NoAnswer(error) | Self::Other(error)) = self;
+        error
+    }
+}

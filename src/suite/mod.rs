@@ -1,0 +1,21 @@
+//! Turns spec and golden files, or a plain folder of inputs and answers, into a [`Suite`].
+
+mod cases;
+mod error;
+mod load;
+mod manifest;
+mod model;
+mod pairs;
+mod settings;
+mod source;
+mod spec;
+mod store;
+mod toml_file;
+
+pub use error::{Flaw, Place, SuiteError};
+pub use load::Overrides;
+pub use model::{Batch, Case, Expected, Generated, Group, Suite, Task, Text};
+pub use settings::{Amount, Compare, LimitChanges, Recipe, Wording};
+pub use source::{Embedded, Source};
+pub use spec::{Clause, Standing};
+pub use toml_file::TomlFile;
