@@ -6,6 +6,8 @@ mod invalid;
 mod large;
 mod recipes;
 mod shrink;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use crate::hunt::generator::{Generator, Input, Random, Recipe};
