@@ -158,7 +158,7 @@ impl Sandbox {
             self.idle().push(warden);
         }
         let observation = result?;
-        shortage::check(&observation)?;
+        shortage::check(&observation, self.yard.path())?;
         Ok(observation)
     }
 

@@ -21,7 +21,6 @@ use crate::sandbox::tool::SYSTEM_PREFIXES;
 const KNOWN: ABI = ABI::V6;
 
 /// The system's toolchain and libraries. Not all of `/usr`: containers keep work in `/usr/src`.
-
 const PREFIX_PARTS: [&str; 8] = [
     "bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share",
 ];

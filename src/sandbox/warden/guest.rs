@@ -30,12 +30,14 @@ const NEEDED: CapabilitySet = CapabilitySet::SETUID
     .union(CapabilitySet::DAC_OVERRIDE)
     .union(CapabilitySet::KILL);
 
+/// Gets through a closed folder. Containers lack the narrower `DAC_READ_SEARCH`.
+const KEY: CapabilitySet = CapabilitySet::DAC_OVERRIDE;
+
 pub struct Guest {
     pub uid: u32,
     /// The same for every warden, so that one can run what another has built.
     pub gid: u32,
-    /// The least capability that gets through a closed folder.
-    key: CapabilitySet,
+
     yard: PathBuf,
     /// The scratch folders that were last opened to other guests.
     shared: Vec<PathBuf>,
@@ -59,14 +61,10 @@ impl Guest {
         fs::set_permissions(yard, Permissions::from_mode(0o710))?;
         set_thread_groups(&[])?;
 
-        let key = match powers.effective.contains(CapabilitySet::DAC_READ_SEARCH) {
-            true => CapabilitySet::DAC_READ_SEARCH,
-            false => CapabilitySet::DAC_OVERRIDE,
-        };
         // Both may be refused. The first lets `access` see the key, and the second only doubles
         // what `no_new_privs` does.
         let _ = set_capabilities_secure_bits(CapabilitiesSecureBits::NO_SETUID_FIXUP);
-        for capability in CapabilitySet::all().difference(key).iter() {
+        for capability in CapabilitySet::all().difference(KEY).iter() {
             let _ = remove_capability_from_bounding_set(capability);
         }
         // Without CAP_SYS_PTRACE, which containers lack, only a process with the guest's file
@@ -80,7 +78,6 @@ impl Guest {
         Ok(Some(Guest {
             uid,
             gid,
-            key,
             yard: yard.to_owned(),
             shared: Vec::new(),
         }))
@@ -122,11 +119,7 @@ impl Guest {
             })?;
         }
         self.shared = scratches;
-        Ok(if open {
-            CapabilitySet::empty()
-        } else {
-            self.key
-        })
+        Ok(if open { CapabilitySet::empty() } else { KEY })
     }
 
     /// Makes this process the guest, for good.
