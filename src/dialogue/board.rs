@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// The parts of a step, which a program may ask for together or one by one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Field {
     Row,
     Col,
@@ -31,6 +31,9 @@ pub enum Step {
     Legal(Placing),
     /// Written with a `!` before it. The program must refuse it.
     Illegal(Placing),
+    /// Written with a `?` before it. It is typed only for a program that has kept a part of a
+    /// refused step which no other step shares, and it may be saved or not.
+    Spare(Placing),
     /// Written `-`. The player has no tile left, which some programs wait to be told.
     Pass,
 }
@@ -95,7 +98,9 @@ impl fmt::Display for Placing {
 
 impl Step {
     pub fn instruction(text: &str) -> Result<Step, String> {
-        Step::parse(text, Placing::word_line)
+        let spare = text.strip_prefix('?').and_then(Placing::word_line);
+        (spare.map(Step::Spare))
+            .or_else(|| Step::parse(text, Placing::word_line))
             .ok_or_else(|| format!("the step `{text}` is not like `Ca H MUSIC` or `!Za H CAT`"))
     }
 
@@ -120,7 +125,7 @@ impl Step {
 
     pub fn placing(&self) -> Option<&Placing> {
         match self {
-            Step::Legal(placing) | Step::Illegal(placing) => Some(placing),
+            Step::Legal(placing) | Step::Illegal(placing) | Step::Spare(placing) => Some(placing),
             Step::Pass => None,
         }
     }

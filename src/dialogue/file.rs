@@ -34,6 +34,8 @@ pub struct File {
     #[serde(default)]
     pub dictionary: String,
     #[serde(default)]
+    pub patterns: BTreeMap<String, Spanned<String>>,
+    #[serde(default)]
     pub spellings: BTreeMap<String, OneOrMore<String>>,
     #[serde(default)]
     pub lists: BTreeMap<String, OneOrMore<String>>,

@@ -9,6 +9,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::reply::Value;
+
 /// A prompt, as it is known again from one wait to the next.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Prompt {
@@ -29,8 +31,8 @@ pub enum Choice {
     },
     /// Which of this rule's replies.
     Reply(usize),
-    /// Which spelling of this rule's placeholder at this place.
-    Spelling(usize, usize),
+    /// Which spelling of a placeholder, in one rule or in all.
+    Spelling(Value, Option<usize>),
     Finish,
     Pass,
 }
@@ -114,6 +116,17 @@ impl<'a> Choices<'a> {
 
     pub fn is_learnt(&self, choice: &Choice) -> bool {
         self.learnt.contains_key(choice)
+    }
+
+    pub fn knows_line(&self, line: &str) -> bool {
+        let mut learnt = self.learnt.keys();
+        learnt.any(|choice| matches!(choice, Choice::Rule { prompt, .. } if prompt.line == line))
+    }
+
+    /// What has been picked for this choice, if it has come up.
+    pub fn picked(&self, choice: &Choice) -> Option<usize> {
+        let made = self.made.iter().find(|made| made.choice == *choice);
+        (self.learnt.get(choice).copied()).or(made.map(|made| made.pick))
     }
 
     pub fn note_trouble(&mut self) {

@@ -1,14 +1,26 @@
 //! Answers an interactive program's prompts, and judges what comes of it.
 
+mod advice;
 mod board;
 mod file;
 mod habits;
+mod judge;
+mod matching;
+mod menu;
 mod pattern;
+mod play;
 mod reply;
+mod results;
 mod rules;
+mod screen;
 mod script;
+mod stage;
 mod steps;
+mod talk;
+mod transcript;
+mod values;
 
+pub use play::play;
 pub use rules::{Dialogue, DialogueError};
 pub use script::Script;
 

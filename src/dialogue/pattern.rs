@@ -48,6 +48,10 @@ impl<'t> Found<'t> {
         str::from_utf8(self.0.name(name)?.as_bytes()).ok()
     }
 
+    pub fn start(&self) -> usize {
+        self.0.get_match().start()
+    }
+
     pub fn end(&self) -> usize {
         self.0.get_match().end()
     }

@@ -20,7 +20,7 @@ pub enum Part {
 }
 
 /// What a placeholder stands for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Value {
     Step(Field),
     Name,

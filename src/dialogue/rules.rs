@@ -20,6 +20,7 @@ pub struct Dialogue {
     pub(super) rules: Vec<Rule>,
     /// The ways to say that there are no more words, best first.
     pub(super) finishes: Vec<Finish>,
+    /// The ways to say that a player has nothing to play.
     pub(super) passes: Vec<Reply>,
     pub(super) complaints: Vec<Pattern>,
     pub(super) scores: Vec<Pattern>,
@@ -34,6 +35,8 @@ pub struct Dialogue {
     pub(super) spellings: BTreeMap<String, Vec<String>>,
     /// Placeholders that give their next entry at each use.
     pub(super) lists: BTreeMap<String, Vec<String>>,
+    /// Matches a mention of a player.
+    pub(super) player: Option<Pattern>,
     pub(super) memory: Memory,
 }
 
@@ -81,6 +84,7 @@ impl Dialogue {
     pub fn parse(layers: &[(String, String)]) -> Result<Dialogue, DialogueError> {
         let mut dialogue = Dialogue::default();
         let mut files = Vec::new();
+        let mut named = BTreeMap::new();
         for (name, text) in layers {
             let text = text.trim_start_matches('\u{feff}');
             let mut file: File = toml::from_str(text).map_err(|error| {
@@ -94,6 +98,11 @@ impl Dialogue {
                 let entries = std::mem::take(table).into_iter();
                 into.extend(entries.map(|(name, texts)| (name, texts.0)));
             }
+            for (key, source) in &file.patterns {
+                Pattern::new(source.get_ref())
+                    .map_err(|cause| locate(name, text, (source.span(), cause)))?;
+                named.insert(format!("{{{key}}}"), format!("(?:{})", source.get_ref()));
+            }
             files.push((name, text, file));
         }
 
@@ -101,6 +110,7 @@ impl Dialogue {
         let names = dialogue.player_names().iter();
         let names: String = names.map(|n| format!("|{}", regex::escape(n))).collect();
         let compiler = Compiler {
+            named,
             defined: spellings.keys().chain(lists.keys()).map(|k| &**k).collect(),
             player: format!(r"\b(?:(?:player|jogador|p)[ _#.:no]{{0,4}}\d{names})\b"),
         };
@@ -110,6 +120,7 @@ impl Dialogue {
                 .add(file, rank, &compiler)
                 .map_err(|fault| locate(name, text, fault))?;
         }
+        dialogue.player = compiler.pattern("{player}").ok();
         Ok(dialogue)
     }
 
@@ -169,6 +180,8 @@ fn each(texts: &Texts) -> impl Iterator<Item = (Range<usize>, &str)> {
 }
 
 struct Compiler<'a> {
+    /// The entries of `[patterns]`, by their names in braces.
+    named: BTreeMap<String, String>,
     defined: Vec<&'a str>,
     /// The pattern for a mention of a player, by number or by a name that we gave.
     player: String,
@@ -176,7 +189,11 @@ struct Compiler<'a> {
 
 impl Compiler<'_> {
     fn pattern(&self, source: &str) -> Result<Pattern, String> {
-        let source = source
+        let named = self.named.iter();
+        let source = named
+            .fold(source.to_owned(), |source, (name, text)| {
+                source.replace(name, text)
+            })
             .replacen("{player}", &format!("(?P<player>{})", self.player), 1)
             .replace("{player}", &self.player)
             .replace("{score}", r"(?P<score>\d+)")

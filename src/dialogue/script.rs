@@ -49,8 +49,6 @@ pub(super) enum Expect {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Table {
-    #[serde(default)]
-    plain: bool,
     size: Option<(u32, u32)>,
     players: Option<usize>,
     board: Option<String>,
@@ -104,7 +102,7 @@ impl TryFrom<Table> for Script {
                 Err(format!("expected a score for each of {players} players"))
             }
             _ => Ok(Script {
-                plain: table.plain,
+                plain: false,
                 task,
                 steps,
                 expect: table.expect,
@@ -114,6 +112,11 @@ impl TryFrom<Table> for Script {
 }
 
 impl Script {
+    /// The same script, as the plain run or as any other.
+    pub fn played_first(self, plain: bool) -> Script {
+        Script { plain, ..self }
+    }
+
     pub(super) fn builds(&self) -> bool {
         matches!(self.task, Task::Build { .. })
     }

@@ -20,14 +20,13 @@ pub enum Phase {
 #[derive(Debug, PartialEq, Eq)]
 pub enum NoStep {
     NoneLeft,
-    /// The program has kept a part of a step that no later one shares.
+    /// The program has kept a part of a step that neither the next one nor a spare shares.
     OutOfStep,
 }
 
 pub struct Steps<'a> {
     pending: Vec<&'a Step>,
-    /// Whether the steps may be typed in another order, to suit what the program has kept.
-    any_order: bool,
+    spares: Vec<&'a Step>,
     current: Option<&'a Step>,
     order: Vec<Field>,
     /// The place in `order` of the last field that was asked for.
@@ -36,10 +35,11 @@ pub struct Steps<'a> {
 }
 
 impl<'a> Steps<'a> {
-    pub fn new(steps: &'a [Step], any_order: bool) -> Self {
+    pub fn new(steps: &'a [Step]) -> Self {
+        let (spares, pending) = steps.iter().partition(|s| matches!(s, Step::Spare(_)));
         Steps {
-            pending: steps.iter().collect(),
-            any_order,
+            pending,
+            spares,
             current: None,
             order: Vec::new(),
             reached: 0,
@@ -109,16 +109,18 @@ impl<'a> Steps<'a> {
 
     fn open(&mut self, kept: usize) -> Result<(), NoStep> {
         let agrees = |step: &&Step| match (self.current(), step.placing()) {
-            (_, None) => false,
-            (None, Some(_)) => true,
             (Some(old), Some(new)) => self.order[..kept].iter().all(|&f| old.get(f) == new.get(f)),
+            _ => true,
         };
         let next = self.pending.iter().position(|step| **step != Step::Pass);
         let next = next.ok_or(NoStep::NoneLeft)?;
-        let found = self.pending.iter().position(agrees);
-        let found = found.filter(|&found| self.any_order || found == next);
-        self.current = Some(self.pending.remove(found.ok_or(NoStep::OutOfStep)?));
-        self.pending.drain(..next);
+        let step = if agrees(&self.pending[next]) {
+            self.pending.drain(..=next).next_back()
+        } else {
+            let spare = self.spares.iter().position(agrees);
+            spare.map(|spare| self.spares.remove(spare))
+        };
+        self.current = Some(step.ok_or(NoStep::OutOfStep)?);
         self.opened += 1;
         Ok(())
     }
@@ -134,7 +136,7 @@ mod tests {
             .split(", ")
             .map(|text| Step::instruction(text).unwrap())
             .collect();
-        let mut steps = Steps::new(&script, true);
+        let mut steps = Steps::new(&script);
         let mut typed = Vec::new();
         for fields in questions {
             steps.ask(fields)?;
@@ -153,9 +155,9 @@ mod tests {
     }
 
     #[test]
-    fn a_program_that_keeps_the_square_gets_the_correction_that_shares_it() {
+    fn a_program_that_keeps_the_square_gets_the_spare_that_shares_it() {
         let questions = [&[Row, Col, Dir][..], &[Word], &[Word], &[Row, Col, Dir]];
-        let typed = answers("!Al H TIGER, Ca H TIGER, Al H CAT", &questions);
+        let typed = answers("!Al H TIGER, Ca H TIGER, ?Al H CAT", &questions);
         assert_eq!(typed.unwrap(), "AlH TIGER CAT CaH");
         let typed = answers("!Al H TIGER, Ca H TIGER", &questions);
         assert_eq!(typed, Err(NoStep::OutOfStep));

@@ -51,8 +51,8 @@ pub fn run(
         .iter()
         .map(read)
         .collect::<Result<_, GradeError>>()?;
-    let _ = (dialogue, script, files, program);
-    let play: dialogue::Play = Err(case.place.error("dialogue cases cannot be played yet"))?;
+    let script = script.clone().played_first(case.probe);
+    let play = dialogue::play(dialogue, &script, &files, program, grader.sandbox, limits)?;
     let transcript = |most| text::excerpt(play.transcript.as_bytes(), most, Keep::End);
     let unjudged = |why: &str, remedy: &str| {
         let reason = format!(
@@ -80,14 +80,6 @@ pub fn run(
             Verdict::WrongOutput,
             "the program ended without reading anything",
         ),
-        (Outcome::Differs { message, .. }, _) if case.probe => {
-            let remedy = "If a reply was misunderstood, add a rule in dialogue.toml or with \
-                          --dialogue FILE. If not, grade this one by hand.";
-            return Err(unjudged(
-                &format!("a plain, legal run did not succeed: {message}"),
-                remedy,
-            ));
-        }
         (Outcome::Differs { message, want, got }, _) => {
             let lines = |side: &str| {
                 let shown = text::excerpt(side.as_bytes(), 8, Keep::Start);

@@ -1,0 +1,1 @@
+// Programs include this and use nothing from it.

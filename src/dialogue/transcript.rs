@@ -1,0 +1,104 @@
+//! What was printed and typed in one run.
+
+use std::ops::Range;
+
+use super::screen::has_words;
+use crate::sandbox::Reply;
+
+/// What a Windows user presses to end the input.
+const CTRL_Z: &str = "\u{1a}";
+/// A drawing of more lines than this is left out, unless it is the last.
+const SHORT_DRAWING: usize = 6;
+/// The most that is kept of a flood of output.
+pub const LONGEST_SCREEN: usize = 1 << 17;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Typed {
+    Line(String),
+    /// Without Enter.
+    Key(String),
+    EndOfInput,
+    /// The program ended, or we stopped it.
+    Nothing,
+}
+
+impl Typed {
+    pub fn enter() -> Typed {
+        Typed::Line(String::new())
+    }
+
+    pub fn ends_input(&self) -> bool {
+        match self {
+            Typed::Line(text) => text == CTRL_Z,
+            other => *other == Typed::EndOfInput,
+        }
+    }
+
+    pub fn reply(&self) -> Reply {
+        match self {
+            Typed::Line(text) => Reply::Type(format!("{text}\n").into()),
+            Typed::Key(text) => Reply::Type(text.clone().into()),
+            Typed::EndOfInput => Reply::EndInput,
+            Typed::Nothing => Reply::Stop,
+        }
+    }
+
+    fn marked(&self) -> String {
+        match self {
+            Typed::Line(text) if text.is_empty() => "«Enter»\n".into(),
+            Typed::Line(text) if text == CTRL_Z => "«Ctrl-Z»\n".into(),
+            Typed::Line(text) | Typed::Key(text) => format!("«{}»\n", text.replace('\n', "» «")),
+            Typed::EndOfInput => "«end of input»\n".into(),
+            Typed::Nothing => String::new(),
+        }
+    }
+}
+
+/// Each screen, and the answer to it.
+#[derive(Default)]
+pub struct Transcript(Vec<(String, Typed)>);
+
+impl Transcript {
+    pub fn push(&mut self, printed: String, typed: Typed) {
+        self.0.push((printed, typed));
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn last_typed(&self) -> Option<&Typed> {
+        self.0.last().map(|(_, typed)| typed)
+    }
+
+    pub fn ended_input(&self) -> bool {
+        self.0.iter().any(|(_, typed)| typed.ends_input())
+    }
+
+    /// The text of some of the screens, each starting on a line of its own.
+    pub fn printed(&self, screens: Range<usize>) -> String {
+        let screens = self.0.get(screens).unwrap_or_default().iter();
+        screens.flat_map(|(text, _)| [text, "\n"]).collect()
+    }
+
+    /// For a person to read. A board that is drawn after every answer would bury the talk.
+    pub fn render(&self) -> String {
+        let all = self
+            .0
+            .iter()
+            .map(|(text, typed)| format!("{text}{}", typed.marked()));
+        let all: String = all.collect();
+        let lines = all.lines().map(str::trim_end).filter(|l| !l.is_empty());
+        let lines: Vec<&str> = lines.collect();
+        let is_drawn = |line: &str| !has_words(line) && !line.contains('«');
+        let runs: Vec<&[&str]> = lines.chunk_by(|a, b| is_drawn(a) && is_drawn(b)).collect();
+        let last_drawing = runs.iter().rposition(|run| run.len() > SHORT_DRAWING);
+        let shown = runs.iter().enumerate().map(|(index, run)| {
+            match run.len() > SHORT_DRAWING && Some(index) != last_drawing {
+                true => format!("[a drawing of {} lines]\n", run.len()),
+                false => run.join("\n") + "\n",
+            }
+        });
+        shown.collect()
+    }
+}
