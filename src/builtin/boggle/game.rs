@@ -102,7 +102,7 @@ fn effort(board: &Board, word: &[u8]) -> u64 {
         for same_square in steps.chunk_by(|a, b| a.0 == b.0) {
             let ways: u64 = same_square.iter().map(|&(_, ways)| ways).sum();
             let around = board.neighbours(same_square[0].0);
-            next.extend(around.iter().map(|&square| (square, ways)));
+            next.extend(around.map(|square| (square, ways)));
         }
         steps = next;
     }

@@ -28,6 +28,8 @@ pub fn dictionary(random: &mut Random) -> Input {
         let number = index * 282_427;
         Vec::from([17_576, 676, 26, 1].map(|unit| b'a' + (number / unit % 26) as u8))
     }));
+    game.lines.sort();
+    game.lines.dedup();
     game.lines.shuffle(random);
     game.into_input()
 }
@@ -38,6 +40,8 @@ pub fn trie(random: &mut Random) -> Input {
     let mut game = words::board(random, 4, 4, 26);
     game.complement = true;
     words::plant(random, &mut game, 100, 8);
+    // Short words have cases of their own, and a fault with them should not cost these points.
+    game.lines.retain(|word| word.len() > 3);
 
     let mut sorted = BTreeSet::<Vec<u8>>::new();
     let mut nodes = 1;

@@ -2,6 +2,8 @@
 
 use std::num::NonZeroUsize;
 
+use super::trie::bits;
+
 /// What a square shows: a letter (0 is `a`), or the blank.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tile(u8);
@@ -40,11 +42,21 @@ impl Tile {
 pub struct Board {
     columns: usize,
     tiles: Vec<Tile>,
-    neighbours: Vec<Vec<usize>>,
+    around: Vec<Around>,
     /// For each letter, the letters that a path can spell straight after it.
-    followers: Vec<u32>,
+    followers: [u32; Tile::KINDS],
     /// The letters that some square can stand for.
     letters: u32,
+    /// How many squares show each tile.
+    supply: [u32; Tile::KINDS],
+}
+
+/// The squares that touch one square, and the letters that each matches. At an edge of the board,
+/// the spare places match no letter.
+#[derive(Clone, Debug, Default)]
+struct Around {
+    squares: [usize; 8],
+    letters: [u32; 8],
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -74,13 +86,14 @@ impl Board {
                 found: tiles.len(),
             });
         }
-        let neighbours: Vec<_> = (0..tiles.len())
-            .map(|square| squares_around(square, rows, columns))
-            .collect();
-
-        let mut followers = vec![0; Tile::KINDS];
-        for (tile, around) in tiles.iter().zip(&neighbours) {
-            for &next in around {
+        let mut around = vec![Around::default(); tiles.len()];
+        let mut supply = [0; Tile::KINDS];
+        let mut followers = [0; Tile::KINDS];
+        for (square, tile) in tiles.iter().enumerate() {
+            supply[tile.index()] += 1;
+            for (at, next) in squares_around(square, rows, columns).enumerate() {
+                around[square].squares[at] = next;
+                around[square].letters[at] = tiles[next].letters();
                 followers[tile.index()] |= tiles[next].letters();
             }
         }
@@ -91,8 +104,9 @@ impl Board {
             columns,
             letters: tiles.iter().fold(0, |all, tile| all | tile.letters()),
             tiles,
-            neighbours,
+            around,
             followers,
+            supply,
         })
     }
 
@@ -106,8 +120,16 @@ impl Board {
     }
 
     /// The squares that touch `square` at a side or a corner.
-    pub fn neighbours(&self, square: usize) -> &[usize] {
-        &self.neighbours[square]
+    pub fn neighbours(&self, square: usize) -> impl Iterator<Item = usize> {
+        self.moves(square, Tile::BLANK.letters())
+    }
+
+    /// The squares that touch `square` and match one of `letters`.
+    pub(super) fn moves(&self, square: usize, letters: u32) -> impl Iterator<Item = usize> {
+        // Gathering the answers in a mask spares the processor a guess at each.
+        let around = &self.around[square];
+        let wanted = |at: usize| u32::from(around.letters[at] & letters != 0) << at;
+        bits((0..8).map(wanted).sum()).map(|at| around.squares[at])
     }
 
     /// A quick test that every Boggle word passes and most other lines fail: each pair of
@@ -122,6 +144,18 @@ impl Board {
             _ => false,
         })
     }
+
+    /// A second quick test, for `-t`: the blanks must make up for the letters that the board lacks.
+    pub(super) fn has_squares_for(&self, line: &[u8]) -> bool {
+        let mut left = self.supply;
+        let mut lacking = 0;
+        for tile in line.iter().filter_map(|&byte| Tile::letter(byte)) {
+            let left = &mut left[tile.index()];
+            lacking += u32::from(*left == 0);
+            *left = left.saturating_sub(1);
+        }
+        lacking <= self.supply[Tile::BLANK.index()]
+    }
 }
 
 fn parse_tiles(squares: &str) -> Result<Vec<Tile>, InvalidBoard> {
@@ -135,10 +169,11 @@ fn parse_tiles(squares: &str) -> Result<Vec<Tile>, InvalidBoard> {
     squares.chars().zip(1..).map(tile).collect()
 }
 
-fn squares_around(square: usize, rows: usize, columns: usize) -> Vec<usize> {
+fn squares_around(square: usize, rows: usize, columns: usize) -> impl Iterator<Item = usize> {
     let near = |at: usize, size: usize| at.saturating_sub(1)..size.min(at + 2);
     near(square / columns, rows)
-        .flat_map(|row| near(square % columns, columns).map(move |column| row * columns + column))
-        .filter(|&other| other != square)
-        .collect()
+        .flat_map(move |row| {
+            near(square % columns, columns).map(move |column| row * columns + column)
+        })
+        .filter(move |&other| other != square)
 }

@@ -72,8 +72,9 @@ fn execute(
 /// Reads a dictionary and writes the answer to `query`.
 pub fn solve(query: &Query, input: &mut dyn BufRead, out: &mut impl Write) -> Result<(), Error> {
     // Only -c prints a word that the board cannot spell, so only -c has to store one.
+    let board = &query.board;
     let dictionary = Dictionary::read(input, |line| {
-        query.complement || query.board.might_spell(line)
+        query.complement || board.might_spell(line) && (query.reuse || board.has_squares_for(line))
     })?;
     let counts: Vec<u64> = count_paths(query, dictionary.words())?;
     let counted = || dictionary.words().zip(counts.iter().copied());

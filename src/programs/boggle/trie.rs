@@ -85,21 +85,27 @@ impl Trie {
         self.nodes[0]
     }
 
-    /// The children of `node` whose letters are among `letters`.
-    pub fn children(&self, node: Node, letters: u32) -> impl Iterator<Item = Node> {
-        bits(node.letters & letters).map(move |bit| {
-            let older_siblings = (node.letters & (bit - 1)).count_ones();
-            self.nodes[(node.first_child + older_siblings) as usize]
-        })
+    /// The children of `node`, each with its letter (0 is `a`).
+    pub fn children(&self, node: Node) -> impl Iterator<Item = (usize, Node)> {
+        iter::zip(
+            bits(node.letters),
+            self.nodes[node.first_child as usize..].iter().copied(),
+        )
+    }
+
+    /// The child of `node` for `letter`, which must be among [`Node::letters`].
+    pub fn child(&self, node: Node, letter: usize) -> Node {
+        let older_siblings = (node.letters & ((1 << letter) - 1)).count_ones();
+        self.nodes[(node.first_child + older_siblings) as usize]
     }
 }
 
-/// Each set bit of `mask`, as a mask of its own, lowest first.
-pub fn bits(mut mask: u32) -> impl Iterator<Item = u32> {
+/// The place of each set bit of `mask`, lowest first.
+pub fn bits(mut mask: u32) -> impl Iterator<Item = usize> {
     iter::from_fn(move || {
-        let lowest = mask & mask.wrapping_neg();
-        mask -= lowest;
-        (lowest != 0).then_some(lowest)
+        let lowest = (mask != 0).then(|| mask.trailing_zeros())?;
+        mask &= mask - 1;
+        Some(lowest as usize)
     })
 }
 

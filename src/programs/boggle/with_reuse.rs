@@ -15,33 +15,40 @@ use std::mem;
 
 use super::board::Board;
 use super::count::Count;
-use super::trie::{Node, Trie, bits};
+use super::trie::Trie;
 
-/// A count for each square where it is not zero.
-type BySquare<N> = Vec<(usize, N)>;
+/// A number of ways to step onto a square, and the letters that the square matches.
+struct Step<N> {
+    square: usize,
+    letters: u32,
+    ways: N,
+}
 
 /// The number of paths for each word of `trie`.
 pub fn count<N: Count>(board: &Board, trie: &Trie) -> Vec<N> {
     let mut counts = vec![N::default(); trie.word_count()];
-    let mut scratch = vec![N::default(); board.tiles().len()];
-    let anywhere = (0..scratch.len()).map(|square| (square, N::from(1)));
+    let mut sums = vec![N::default(); board.tiles().len()];
 
-    // Each prefix still to extend, with the ways to take the next step onto each square. The
-    // stack is our own because a word may be far longer than the call stack is deep.
-    let mut pending: Vec<(Node, BySquare<N>)> = vec![(trie.root(), anywhere.collect())];
-    while let Some((prefix, steps)) = pending.pop() {
-        let letters = prefix.letters();
-        for (letter, child) in bits(letters).zip(trie.children(prefix, letters)) {
-            let paths = steps
-                .iter()
-                .filter(|(square, _)| board.tiles()[*square].letters() & letter != 0);
+    // The prefixes still to extend, each with the place in `stacked` where its next steps start.
+    // The stack is our own because a word may be far longer than the call stack is deep.
+    let mut pending = vec![(trie.root(), 0)];
+    let mut stacked: Vec<_> = (0..sums.len())
+        .map(|square| Step::new(board, square, N::from(1)))
+        .collect();
+    let mut steps = Vec::new();
+    while let Some((prefix, start)) = pending.pop() {
+        steps.clear();
+        steps.extend(stacked.drain(start..));
+        for (letter, child) in trie.children(prefix) {
+            let paths = steps.iter().filter(|step| step.letters >> letter & 1 == 1);
             if let Some(word) = child.word() {
-                paths.clone().for_each(|(_, ways)| counts[word].add(ways));
+                paths.clone().for_each(|path| counts[word].add(&path.ways));
             }
             if child.letters() != 0 {
-                let steps = next_steps(board, paths, child.letters(), &mut scratch);
-                if !steps.is_empty() {
-                    pending.push((child, steps));
+                let start = stacked.len();
+                push_next_steps(board, paths, child.letters(), &mut sums, &mut stacked);
+                if stacked.len() > start {
+                    pending.push((child, start));
                 }
             }
         }
@@ -49,27 +56,35 @@ pub fn count<N: Count>(board: &Board, trie: &Trie) -> Vec<N> {
     counts
 }
 
-/// The ways to step from `paths` onto each square that matches one of `letters`. `scratch` has a
-/// zero for every square, before and after.
-fn next_steps<'a, N: Count + 'a>(
-    board: &Board,
-    paths: impl Iterator<Item = &'a (usize, N)>,
-    letters: u32,
-    scratch: &mut [N],
-) -> BySquare<N> {
-    let mut steps = Vec::new();
-    for (square, ways) in paths {
-        for &next in board.neighbours(*square) {
-            if board.tiles()[next].letters() & letters != 0 {
-                if scratch[next] == N::default() {
-                    steps.push((next, N::default()));
-                }
-                scratch[next].add(ways);
-            }
+impl<N> Step<N> {
+    fn new(board: &Board, square: usize, ways: N) -> Self {
+        Self {
+            square,
+            letters: board.tiles()[square].letters(),
+            ways,
         }
     }
-    for (square, ways) in &mut steps {
-        mem::swap(ways, &mut scratch[*square]);
+}
+
+/// Pushes the ways to step from `paths` onto each square that matches one of `letters`. `sums`
+/// has a zero for every square, before and after.
+fn push_next_steps<'a, N: Count + 'a>(
+    board: &Board,
+    paths: impl Iterator<Item = &'a Step<N>>,
+    letters: u32,
+    sums: &mut [N],
+    steps: &mut Vec<Step<N>>,
+) {
+    let start = steps.len();
+    for path in paths {
+        for next in board.moves(path.square, letters) {
+            if sums[next] == N::default() {
+                steps.push(Step::new(board, next, N::default()));
+            }
+            sums[next].add(&path.ways);
+        }
     }
-    steps
+    for step in &mut steps[start..] {
+        step.ways = mem::take(&mut sums[step.square]);
+    }
 }

@@ -15,13 +15,14 @@
 //! ```
 
 use std::hash::Hash;
+use std::mem;
 
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
 use super::board::{Board, Tile};
 use super::count::Count;
-use super::trie::{Node, Trie};
+use super::trie::{Node, Trie, bits};
 
 /// The most memory that unfinished paths may take. Counting them is exponential at worst, and
 /// this ends a hopeless search within seconds.
@@ -80,49 +81,43 @@ struct Paths<S, N> {
     ways: N,
 }
 
-/// A pattern that is still to be extended.
+/// A pattern: the paths that show it, and the prefixes that it matches and that can go on.
+#[derive(Default)]
 struct Pattern<S, N> {
     length: usize,
-    prefixes: Vec<Node>,
     /// Empty for the empty pattern, whose next square may be any.
     paths: Vec<Paths<S, N>>,
+    /// The number of all those paths.
+    ways: N,
+    prefixes: Vec<Node>,
+    /// The letters that those prefixes can go on with.
+    letters: u32,
 }
+
+/// The patterns that are one tile longer than another, by that tile.
+type Longer<S, N> = [Pattern<S, N>; Tile::KINDS];
 
 fn search<S: Squares, N: Count>(board: &Board, trie: &Trie) -> Result<Vec<N>, TooManyPaths> {
     let bytes_each = size_of::<Paths<S, N>>() + board.tiles().len() / 8;
     let mut room = (MAX_PATH_MIB << 20) / bytes_each;
     let mut counts = vec![N::default(); trie.word_count()];
     let mut pending = vec![Pattern::<S, N> {
-        length: 0,
         prefixes: vec![trie.root()],
-        paths: Vec::new(),
+        letters: trie.root().letters(),
+        ..Pattern::default()
     }];
+    let mut longer = Longer::default();
     while let Some(pattern) = pending.pop() {
-        let length = pattern.length + 1;
-        let longer = extend(board, &pattern, room).ok_or(TooManyPaths { length })?;
+        let tiles = pattern.extend_paths(board, room, &mut longer)?;
+        pattern.extend_prefixes(trie, tiles, &mut longer, &mut counts);
         room += pattern.paths.len();
-        for paths in longer.into_iter().filter(|paths| !paths.is_empty()) {
-            let letters = board.tiles()[paths[0].end].letters();
-            let mut ways = N::default();
-            paths.iter().for_each(|paths| ways.add(&paths.ways));
-
-            let mut prefixes = Vec::new();
-            for &prefix in &pattern.prefixes {
-                for child in trie.children(prefix, letters) {
-                    if let Some(word) = child.word() {
-                        counts[word].add(&ways);
-                    }
-                    if child.letters() != 0 {
-                        prefixes.push(child);
-                    }
-                }
-            }
-            if !prefixes.is_empty() {
-                room -= paths.len();
+        for tile in bits(tiles) {
+            let next = mem::take(&mut longer[tile]);
+            if next.letters != 0 {
+                room -= next.paths.len();
                 pending.push(Pattern {
-                    length,
-                    prefixes,
-                    paths,
+                    length: pattern.length + 1,
+                    ..next
                 });
             }
         }
@@ -130,36 +125,77 @@ fn search<S: Squares, N: Count>(board: &Board, trie: &Trie) -> Result<Vec<N>, To
     Ok(counts)
 }
 
-/// The paths one square longer that some prefix can follow, by the tile on that square. `None`
-/// if there are more than `room`.
-fn extend<S: Squares, N: Count>(
-    board: &Board,
-    pattern: &Pattern<S, N>,
-    room: usize,
-) -> Option<[Vec<Paths<S, N>>; Tile::KINDS]> {
-    let letters = (pattern.prefixes.iter()).fold(0, |all, prefix| all | prefix.letters());
-    let useful = |square: usize| board.tiles()[square].letters() & letters != 0;
-    let mut merged = FxHashMap::<(S, usize), N>::default();
-    merged.reserve(pattern.paths.len() * 2);
-    let mut step = |used: &S, end: usize, ways: &N| {
-        if useful(end) && !used.has(end) {
+impl<S: Squares, N: Count> Pattern<S, N> {
+    /// Takes every step that some prefix can follow, and returns the mask of the tiles stepped on.
+    fn extend_paths(
+        &self,
+        board: &Board,
+        room: usize,
+        longer: &mut Longer<S, N>,
+    ) -> Result<u32, TooManyPaths> {
+        let mut merged = FxHashMap::<(S, usize), N>::default();
+        merged.reserve(self.paths.len() * 2);
+        let mut step = |used: &S, end: usize, ways: &N| {
             merged.entry((used.with(end), end)).or_default().add(ways);
+            let length = self.length + 1;
+            if merged.len() > room {
+                Err(TooManyPaths { length })
+            } else {
+                Ok(())
+            }
+        };
+        if self.length == 0 {
+            for (square, tile) in board.tiles().iter().enumerate() {
+                if tile.letters() & self.letters != 0 {
+                    step(&S::default(), square, &N::from(1))?;
+                }
+            }
         }
-        (merged.len() <= room).then_some(())
-    };
-    if pattern.length == 0 {
-        for square in 0..board.tiles().len() {
-            step(&S::default(), square, &N::from(1))?;
+        for paths in &self.paths {
+            for next in board.moves(paths.end, self.letters) {
+                if !paths.used.has(next) {
+                    step(&paths.used, next, &paths.ways)?;
+                }
+            }
+        }
+
+        let mut tiles = 0;
+        for ((used, end), ways) in merged {
+            let tile = board.tiles()[end].index();
+            tiles |= 1 << tile;
+            longer[tile].ways.add(&ways);
+            longer[tile].paths.push(Paths { used, end, ways });
+        }
+        Ok(tiles)
+    }
+
+    /// Follows each prefix onto each of `tiles`, and counts the words that this completes.
+    fn extend_prefixes(
+        &self,
+        trie: &Trie,
+        tiles: u32,
+        longer: &mut Longer<S, N>,
+        counts: &mut [N],
+    ) {
+        let mut follow = |tile: usize, child: Node| {
+            let next = &mut longer[tile];
+            if let Some(word) = child.word() {
+                counts[word].add(&next.ways);
+            }
+            if child.letters() != 0 {
+                next.letters |= child.letters();
+                next.prefixes.push(child);
+            }
+        };
+        let blank = Tile::BLANK.index();
+        for &prefix in &self.prefixes {
+            for letter in bits(prefix.letters() & tiles) {
+                follow(letter, trie.child(prefix, letter));
+            }
+            if tiles >> blank == 1 {
+                trie.children(prefix)
+                    .for_each(|(_, child)| follow(blank, child));
+            }
         }
     }
-    for paths in &pattern.paths {
-        for &next in board.neighbours(paths.end) {
-            step(&paths.used, next, &paths.ways)?;
-        }
-    }
-    let mut by_tile = [const { Vec::new() }; Tile::KINDS];
-    for ((used, end), ways) in merged {
-        by_tile[board.tiles()[end].index()].push(Paths { used, end, ways });
-    }
-    Some(by_tile)
 }
