@@ -148,7 +148,7 @@ impl Auditor<'_> {
 
     fn grade_change(&self, known: &Known, change: &Change) -> Result<(Build, Report), GradeError> {
         let grader = if change.note { self.grader } else { self.quick };
-        let copy = Staged::new(&known.solution, None, grader.sandbox)?;
+        let copy = Staged::new(&known.solution, grader.sandbox)?;
         change.apply(&copy)?;
         let build = grader.build_staged(copy, &Choices::default())?;
         let report =

@@ -34,7 +34,7 @@ pub fn program(assignment: Assignment, sandbox: &Sandbox) -> anyhow::Result<Prog
         recipe: &Recipe::default(),
         provided: &[],
     };
-    let build = builder.build(Staged::new(&std::env::current_exe()?, None, sandbox)?, None)?;
+    let build = builder.build(Staged::new(&std::env::current_exe()?, sandbox)?, None)?;
     let program = build
         .program
         .map_err(|why| anyhow!("the reference cannot run: {why}"))?;

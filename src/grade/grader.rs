@@ -13,15 +13,13 @@ use super::{
     select, talk,
 };
 use crate::dialogue::Dialogue;
-use crate::sandbox::{Limit, Limits, Observation, Sandbox, Status, Usage};
+use crate::sandbox::{Limit, Observation, Sandbox, Status, Usage};
 use crate::submission::{Build, Builder, Choices, Program, Provided, Staged, Unjudged};
 use crate::suite::{Case, Compare, Standing, Suite, Task};
 use crate::text;
 
 /// After this many wall time-outs have held up alone, a program's others are believed at once.
 const MOST_FUTILE_RETRIES: usize = 2;
-/// The most that a retry's wall limit grows on a machine that others keep busy.
-const MOST_STRETCH: f64 = 20.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -118,7 +116,8 @@ impl<'a> Grader<'a> {
     }
 
     pub fn build(&self, submission: &Path, choices: &Choices) -> Result<Build, GradeError> {
-        let staged = Staged::new(submission, choices.overlay.as_deref(), self.sandbox)?;
+        let (overlay, suite) = (choices.overlay.as_deref(), self.suite.source.folder());
+        let staged = Staged::adjusted(submission, overlay, suite, self.sandbox)?;
         self.build_staged(staged, choices)
     }
 
@@ -281,7 +280,7 @@ impl<'a> Grader<'a> {
     fn run_fairly(&self, candidate: &Candidate, case: &Case) -> Result<Attempt, GradeError> {
         let timed_out = |(seen, _): &Attempt| seen.status == Status::Exceeded(Limit::Wall);
         let shared = self.machine.read().unwrap_or_else(PoisonError::into_inner);
-        let first = self.run_once(candidate, case, case.limits)?;
+        let first = self.run_once(candidate, case)?;
         drop(shared);
         let worth_retrying =
             || candidate.futile_retries.load(Ordering::Relaxed) < MOST_FUTILE_RETRIES;
@@ -292,19 +291,15 @@ impl<'a> Grader<'a> {
         if !worth_retrying() {
             return Ok(first);
         }
-        let second = self.run_once(candidate, case, stretched(case.limits, first.0.usage))?;
+        let second = self.run_once(candidate, case)?;
         candidate
             .futile_retries
             .fetch_add(timed_out(&second).into(), Ordering::Relaxed);
         Ok(second)
     }
 
-    fn run_once(
-        &self,
-        candidate: &Candidate,
-        case: &Case,
-        limits: Limits,
-    ) -> Result<Attempt, GradeError> {
+    fn run_once(&self, candidate: &Candidate, case: &Case) -> Result<Attempt, GradeError> {
+        let limits = case.limits;
         match (&case.task, &candidate.dialogue) {
             (Task::Batch(batch), _) => batch::run(self, candidate.program, case, batch, limits),
             (Task::Dialogue(script), Some(rules)) => {
@@ -316,18 +311,5 @@ impl<'a> Grader<'a> {
                 Err(case.place.error("a dialogue cannot be run alone").into())
             }
         }
-    }
-}
-
-/// A program that was working, but got little of the CPU, is given the time to use its allowance.
-fn stretched(limits: Limits, first: Usage) -> Limits {
-    let share = first.cpu.div_duration_f64(limits.wall);
-    if share * 2.0 * MOST_STRETCH < 1.0 {
-        return limits;
-    }
-    let needed = limits.cpu.div_f64(share).mul_f64(1.5);
-    Limits {
-        wall: needed.clamp(limits.wall, limits.wall.mul_f64(MOST_STRETCH)),
-        ..limits
     }
 }

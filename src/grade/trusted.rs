@@ -84,7 +84,7 @@ impl<'a> Trusted<'a> {
             recipe: &recipe,
             provided: &[],
         };
-        let build = match Staged::new(&path, None, sandbox).and_then(|s| builder.build(s, None)) {
+        let build = match Staged::new(&path, sandbox).and_then(|s| builder.build(s, None)) {
             Err(SubmissionError::Unjudged(why)) => return Err(error(&why).into()),
             build => build?,
         };

@@ -13,6 +13,15 @@ use super::{mains, native, tree};
 use crate::shell;
 use crate::suite::Recipe;
 
+/// Newer compilers refuse, by default, old C that courses still accept.
+pub const LENIENT_C: [&str; 5] = [
+    "-fcommon",
+    "-Wno-error=implicit-function-declaration",
+    "-Wno-error=implicit-int",
+    "-Wno-error=int-conversion",
+    "-Wno-error=incompatible-pointer-types",
+];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Language {
     C,

@@ -1,7 +1,7 @@
 //! Builds with the submission's own Makefile.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
+use std::ffi::OsString;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,13 +9,21 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::languages::Language;
+use super::languages::{LENIENT_C, Language};
 use super::program::Start;
 use super::workshop::{Made, Workshop, missing_tool};
 use super::{Unjudged, mains, native, tree};
 use crate::sandbox::Tool;
 use crate::suite::Recipe;
 use crate::text;
+
+/// What newer compilers say of C that older ones built, and the score must not depend on which.
+const NEWLY_REFUSED: [&str; 4] = [
+    "multiple definition of",
+    "[-Wimplicit-",
+    "[-Wint-conversion]",
+    "[-Wincompatible-pointer-types]",
+];
 
 pub fn is_makefile(path: &Path) -> bool {
     ["makefile", "gnumakefile", "makefile.txt"].contains(&tree::lower_name(path).as_str())
@@ -64,13 +72,24 @@ pub fn build(shop: &mut Workshop, recipe: &Recipe, makefile: &Path, files: &[Pat
     }
     let before = tree::files(&folder)?;
 
-    let args = [OsStr::new("-f"), makefile.file_name().unwrap_or_default()];
-    let mut made = shop.run(&make, args.into_iter().chain(target.map(OsStr::new)), home)?;
+    let mut args = vec![
+        OsString::from("-f"),
+        makefile.file_name().unwrap_or_default().into(),
+    ];
+    args.extend(target.map(Into::into));
+    let mut made = shop.run(&make, &args, home)?;
     // A Makefile may call the program something else; then its first rule makes it.
     let unknown = |name| shop.said(&format!("No rule to make target '{name}'.  Stop"));
     if !made && target.is_some_and(unknown) {
         shop.log.clear();
-        made = shop.run(&make, args, home)?;
+        args.pop();
+        made = shop.run(&make, &args, home)?;
+    }
+    if !made && NEWLY_REFUSED.iter().any(|words| shop.said(words)) {
+        let log = std::mem::take(&mut shop.log);
+        args.extend(["-B".into(), format!("CC=cc {}", LENIENT_C.join(" ")).into()]);
+        made = shop.run(&make, &args, home)?;
+        shop.log = log;
     }
     if !made {
         return Ok(None);

@@ -25,9 +25,15 @@ pub struct Staged {
 }
 
 impl Staged {
-    pub fn new(
+    pub fn new(submission: &Path, sandbox: &Sandbox) -> Result<Self, SubmissionError> {
+        Self::adjusted(submission, None, None, sandbox)
+    }
+
+    /// `overlay` is laid over the copy. `secret` is a folder to leave out, should it lie inside.
+    pub fn adjusted(
         submission: &Path,
         overlay: Option<&Path>,
+        secret: Option<&Path>,
         sandbox: &Sandbox,
     ) -> Result<Self, SubmissionError> {
         let metadata = fs::metadata(submission).map_err(|error| unreadable(submission, error))?;
@@ -40,7 +46,7 @@ impl Staged {
         fs::create_dir(staged.root())?;
         let mut budget = Budget::default();
         if metadata.is_dir() {
-            staged.copy_folder(submission, &mut budget)?;
+            staged.copy_folder(submission, secret, &mut budget)?;
         } else if !metadata.is_file() {
             return Err(unreadable(submission, "it is neither a file nor a folder"));
         } else if archive::is_archive(submission) {
@@ -68,12 +74,25 @@ impl Staged {
         tree::files(&self.root())
     }
 
-    fn copy_folder(&mut self, folder: &Path, budget: &mut Budget) -> Result<(), SubmissionError> {
+    fn copy_folder(
+        &mut self,
+        folder: &Path,
+        secret: Option<&Path>,
+        budget: &mut Budget,
+    ) -> Result<(), SubmissionError> {
         let top = folder.canonicalize().map_err(|e| unreadable(folder, e))?;
+        let secret = secret.and_then(|secret| secret.canonicalize().ok());
+        let secret = secret.filter(|secret| !top.starts_with(secret));
+        let is_secret = |path: &Path| {
+            secret
+                .as_ref()
+                .is_some_and(|secret| path.starts_with(secret))
+        };
         let is_litter = |entry: &walkdir::DirEntry| {
             archive::is_litter(&entry.file_name().to_string_lossy())
                 || entry.path().join("CACHEDIR.TAG").exists()
                 || entry.path() == self.scratch.path()
+                || is_secret(entry.path())
         };
         let entries = WalkDir::new(&top).min_depth(1).into_iter();
         for entry in entries.filter_entry(|entry| !is_litter(entry)) {
@@ -81,7 +100,8 @@ impl Staged {
             let relative = entry.path().strip_prefix(&top).unwrap_or(entry.path());
             let copy = self.root().join(relative);
             let real = entry.path().canonicalize().ok();
-            let real = real.filter(|real| real.starts_with(&top) && real.is_file());
+            let real =
+                real.filter(|real| real.starts_with(&top) && real.is_file() && !is_secret(real));
             if let Some(real) = real {
                 copy_file(&real, &copy, relative, budget)?;
                 continue;

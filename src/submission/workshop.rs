@@ -1,7 +1,6 @@
 //! Runs the steps of one build in the sandbox, and keeps their words.
 
 use std::ffi::OsStr;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -9,10 +8,11 @@ use super::program::{Access, Start};
 use super::{SubmissionError, Unjudged};
 use crate::sandbox::{Job, Limit, Limits, Sandbox, Status, Tool};
 
-/// The CPU time is for the whole build; the others are for each step.
+/// The CPU time is for the whole build; the others are for each step. The wall time need be no
+/// longer, as it leaves out waiting for a CPU.
 const LIMITS: Limits = Limits {
     cpu: Duration::from_secs(60),
-    wall: Duration::from_secs(120),
+    wall: Duration::from_secs(60),
     memory_kib: 2 << 20,
     output_bytes: 4 << 20,
     disk_bytes: 512 << 20,
@@ -49,7 +49,7 @@ impl<'a> Workshop<'a> {
             stopped: None,
             limits: Limits {
                 cpu,
-                wall: cpu * 2,
+                wall: cpu,
                 ..LIMITS
             },
             cpu_used: Duration::ZERO,
@@ -95,13 +95,10 @@ impl<'a> Workshop<'a> {
         let seen = self.sandbox.run(&job, &[])?;
         self.cpu_used += seen.usage.cpu;
         self.log.extend(seen.stdout.iter().chain(&seen.stderr));
-        let succeeded = seen.status == Status::Exited(0);
         if let Status::Exceeded(limit) = seen.status {
             self.stopped = Some(format!("the build {}", self.describe(limit)));
-        } else if !succeeded {
-            machine_fault(&seen.stderr)?;
         }
-        Ok(succeeded)
+        Ok(seen.status == Status::Exited(0))
     }
 
     fn describe(&self, limit: Limit) -> String {
@@ -151,18 +148,4 @@ pub fn missing_tool(name: &str) -> Unjudged {
         format!("the build needs {name}, which this machine does not have"),
         "Install it, or change the build. `gridmark doctor` lists the compilers that were found.",
     )
-}
-
-/// A step that failed for want of disk or processes says nothing about the submission.
-fn machine_fault(stderr: &[u8]) -> io::Result<()> {
-    const SIGNS: [&str; 3] = [
-        "No space left on device",
-        "Disk quota exceeded",
-        "fork: Resource temporarily unavailable",
-    ];
-    let said = |sign: &&str| memchr::memmem::find(stderr, sign.as_bytes()).is_some();
-    match SIGNS.into_iter().find(said) {
-        Some(sign) => Err(io::Error::other(format!("the build reports: {sign}"))),
-        None => Ok(()),
-    }
 }

@@ -211,6 +211,16 @@ impl Suite {
 
     /// Makes a group of each folder of pairs, at a point a case.
     fn add_folders_of_pairs(&mut self) -> Result<(), SuiteError> {
+        let files = self.source.files("")?;
+        if let Some(list) = files
+            .iter()
+            .find(|file| file.rsplit('/').next() == Some("cases.toml"))
+        {
+            let error = self.source.place(list).error("these cases are in no group");
+            return Err(error.fix(
+                "Name the folder that holds suite.toml, and list this one there as a [[group]].",
+            ));
+        }
         let is_kattis = ["data/sample", "data/secret"].map(|path| self.source.is_folder(path));
         let top = if is_kattis.contains(&true) {
             "data/"
