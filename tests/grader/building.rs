@@ -1,0 +1,197 @@
+//! Finding and building C and C++ as students hand it in.
+
+use predicates::prelude::*;
+use predicates::str::contains;
+
+use crate::support::{DOUBLER_C, Desk, verdicts};
+
+const CALLER: &str = "#include <stdio.h>\n#include \"twice.h\"\n\
+                      int main(void) { int n; scanf(\"%d\", &n); printf(\"%d\\n\", twice(n)); }\n";
+
+fn making(target: &str) -> Desk {
+    let desk = Desk::doubling();
+    desk.write(
+        "suite/suite.toml",
+        format!("format = 1\n[build]\nprogram = \"{target}\"\n"),
+    );
+    desk
+}
+
+#[test]
+fn a_failed_build_scores_0_with_the_compilers_words() {
+    let desk = Desk::doubling();
+    desk.write("bad.c", "int main(void) { return nonsense; }\n");
+    let report = desk.json("grade suite bad.c", 1);
+    assert_eq!(
+        (&report["score"], &report["build"]["ok"]),
+        (&0.0.into(), &false.into())
+    );
+    assert_eq!(verdicts(&report), ["not_built", "not_built"]);
+    let log = report["build"]["log"].as_str().unwrap();
+    assert!(
+        log.starts_with("bad.c:") && log.contains("nonsense"),
+        "{log}"
+    );
+}
+
+#[test]
+fn the_original_is_untouched_and_its_binaries_are_not_trusted() {
+    let desk = making("Twice");
+    desk.write("hw/Twice.c", "int main(void) { return 0; }\n")
+        .write("right.c", DOUBLER_C);
+    desk.write("hw/Makefile", "Twice: Twice.o\n");
+    desk.shell("cc -c right.c -o hw/Twice.o && cc right.c -o hw/Twice");
+    let listing = || desk.shell("ls -lA --full-time hw; cksum hw/*");
+    let before = listing();
+    assert_eq!(
+        verdicts(&desk.json("grade suite hw", 1)),
+        ["wrong_output"; 2]
+    );
+    assert_eq!(listing(), before);
+    desk.script("hw/Twice", "read n; echo $((2 * n))");
+    desk.run("grade suite hw").code(1);
+}
+
+#[test]
+fn a_makefile_from_another_system_still_builds() {
+    for (name, rules) in [
+        ("twice.c", "Twice: Twice.c\r\n\t$(CC) -o Twice Twice.c\r\n"),
+        ("twice.c", "\u{feff}Twice: Twice.o\n"),
+        ("main.c", "other: main.c\n\t$(CC) -o other main.c\n"),
+    ] {
+        let desk = making("Twice");
+        desk.write(&format!("hw/deep/{name}"), DOUBLER_C)
+            .write("hw/deep/makefile", rules);
+        desk.run("grade suite hw").success();
+    }
+}
+
+#[test]
+fn only_what_the_main_needs_is_linked() {
+    let desk = Desk::doubling();
+    desk.write("hw/src/main.c", CALLER)
+        .write("hw/Include/Twice.h", "int twice(int);\n");
+    desk.write("hw/lib/twice.c", "int twice(int n) { return 2 * n; }\n");
+    desk.write("hw/src/draft.c", "this is not C")
+        .write("hw/test_twice.c", "int main(void) {}\n");
+    desk.run("grade suite hw").success();
+}
+
+#[test]
+fn a_lone_source_brings_the_headers_beside_it() {
+    let desk = Desk::doubling();
+    desk.write("-main.c", CALLER)
+        .write("twice.h", "#define twice(n) (2 * (n))\n");
+    desk.run("grade suite ./-main.c").success();
+}
+
+#[test]
+fn two_candidates_are_unjudged_until_one_is_chosen() {
+    let desk = Desk::doubling();
+    desk.write("hw/first.c", "int main(void) {}\n")
+        .write("hw/second.c", DOUBLER_C);
+    assert!(
+        desk.unjudged("grade suite hw")
+            .contains("first.c, second.c")
+    );
+    desk.run("grade suite hw --source second.c").success();
+}
+
+#[test]
+fn what_holds_no_code_is_unjudged_and_never_a_zero() {
+    let desk = Desk::doubling();
+    desk.write("hw/essay.pdf", "%PDF-1.4");
+    assert!(
+        desk.unjudged("grade suite hw")
+            .contains("no source code, only essay.pdf")
+    );
+    assert!(
+        desk.unjudged("grade suite missing.c")
+            .contains("missing.c cannot be read")
+    );
+    desk.write("foreign", b"\x7fELF\x02\x01\x01 for another machine");
+    assert!(
+        desk.unjudged("grade suite foreign")
+            .contains("cannot be started")
+    );
+}
+
+#[test]
+fn a_missing_compiler_is_not_the_students_fault() {
+    let desk = making("twice");
+    desk.write("hw/twice.c", DOUBLER_C);
+    let run = desk
+        .command("grade suite hw")
+        .env("PATH", "/nowhere")
+        .assert();
+    run.code(2)
+        .stdout(contains("this machine does not have").and(contains("Score").not()));
+    desk.write("hw/Makefile", "CC = gcc-2.95\ntwice: twice.c\n");
+    assert!(desk.unjudged("grade suite hw").contains("gcc-2.95"));
+}
+
+#[test]
+fn a_courses_folder_is_supplied_under_its_own_path_and_unjudged_without() {
+    let desk = making("main");
+    desk.write("course/Hwk1/twice.h", "int twice(int);\n");
+    desk.write(
+        "course/Hwk1/twice.c",
+        "#include \"/c/cs000/Hwk1/twice.h\"\nint twice(int n) { return 2 * n; }\n",
+    );
+    desk.write("hw/main.c", CALLER);
+    desk.write(
+        "hw/Makefile",
+        "HWK=/c/cs000/Hwk1\nCFLAGS=-I$(HWK)\nmain: main.o $(HWK)/twice.o\n",
+    );
+    assert!(
+        desk.unjudged("grade suite hw")
+            .contains("--provide /c/cs000=FOLDER")
+    );
+    desk.run("grade suite hw --provide /c/cs000=course")
+        .success();
+    assert!(!desk.path("course/Hwk1/twice.o").exists());
+}
+
+#[test]
+fn a_dot_c_file_is_tried_as_cpp_where_the_suite_allows() {
+    let desk = making("main");
+    desk.write("main.c", "#include <cstdio>\nint main() { int n; std::scanf(\"%d\", &n); std::printf(\"%d\\n\", 2 * n); }\n");
+    desk.run("grade suite main.c").code(1);
+    desk.edit("suite/suite.toml", "[build]", "[build]\nc_as_cpp = true");
+    desk.run("grade suite main.c").success();
+}
+
+#[test]
+fn a_suite_can_give_its_own_build_and_run_commands() {
+    let desk = Desk::doubling();
+    let recipe = "command = \"sed s/TIMES/*/ {file} > made.sh\"\nrun = \"sh made.sh\"";
+    desk.write(
+        "suite/suite.toml",
+        format!("format = 1\n[build]\n{recipe}\n"),
+    );
+    desk.write("it's $(mine).txt", "read n; echo $((2 TIMES n))\n");
+    desk.run("grade suite \"it's \\$(mine).txt\"").success();
+}
+
+#[test]
+fn a_suite_inside_the_submissions_folder_stays_out_of_its_reach() {
+    let desk = Desk::doubling();
+    desk.write(
+        "peek.c",
+        "int main(void) { return\n#include \"suite/2.out\"\n; }\n",
+    );
+    assert_eq!(verdicts(&desk.json("grade suite .", 1)), ["not_built"; 2]);
+}
+
+#[test]
+fn c_that_older_compilers_linked_still_builds_with_its_makefile() {
+    let desk = making("main");
+    desk.write("hw/twice.h", "int shared;\nint twice(int);\n")
+        .write("hw/main.c", CALLER);
+    desk.write(
+        "hw/twice.c",
+        "#include \"twice.h\"\nint twice(int n) { return 2 * n; }\n",
+    );
+    desk.write("hw/Makefile", "CC=gcc\nmain: main.o twice.o\n");
+    desk.run("grade suite hw").success();
+}

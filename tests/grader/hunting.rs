@@ -1,0 +1,109 @@
+//! Fresh cases and `hunt`.
+
+use predicates::str::contains;
+use serde_json::Value;
+
+use crate::support::{Desk, in_checkout, quoted};
+
+/// The starter suite, and a solution that drops each number above 50.
+fn starter() -> Desk {
+    let desk = Desk::new();
+    desk.run("new suite").success();
+    desk.write("wrong.c", desk.read("suite/submissions/sum.c"));
+    desk.edit(
+        "wrong.c",
+        "sum += number",
+        "sum += number > 50 ? 0 : number",
+    );
+    desk
+}
+
+#[test]
+fn a_suites_own_generator_is_hunted_down_to_one_token() {
+    let desk = starter();
+    let hunt = desk.json("hunt suite wrong.c", 1);
+    let found = &hunt["found"];
+    assert_eq!(hunt["format"], 1);
+    assert_eq!(found["stdin"].as_str().unwrap().trim(), "51");
+    assert_eq!([&found["expected"], &found["actual"]], ["51\n", "0\n"]);
+    assert_eq!(desk.json("hunt suite wrong.c --jobs 1", 1), hunt);
+}
+
+#[test]
+fn shrinking_stays_within_what_the_validator_accepts() {
+    let desk = starter();
+    desk.script("suite/generate", "echo $(($1 % 9)) 77 5 5")
+        .script("suite/validate", "[ $(wc -w) -ge 2 ]");
+    desk.edit(
+        "suite/suite.toml",
+        "\"generate.c\"",
+        "\"sh generate\"\nvalidator = \"validate\"",
+    );
+    assert_eq!(
+        desk.json("hunt suite wrong.c", 1)["found"]["stdin"],
+        "0 51\n"
+    );
+}
+
+#[test]
+fn a_saved_finding_is_a_golden_that_the_fault_fails_and_the_solution_passes() {
+    let desk = starter();
+    for _ in 0..2 {
+        desk.run("hunt suite wrong.c --save suite/basics").code(1);
+    }
+    desk.run("grade suite wrong.c --only hunt-")
+        .code(1)
+        .stdout(contains("0 of 1 scored case passed"));
+    desk.run("grade suite suite/submissions/sum.c --only hunt-")
+        .success();
+}
+
+#[test]
+fn a_correct_program_is_not_accused() {
+    let desk = Desk::new();
+    for (suite, solution) in [
+        ("boggle", "boggle/correct"),
+        ("crossword", "crossword/correct"),
+    ] {
+        let solution = in_checkout(&format!("tests/submissions/{solution}"));
+        let hunt = desk.json(&format!("hunt {suite} {solution} --seconds 1"), 0);
+        assert_eq!(hunt["found"], Value::Null);
+        assert!(hunt["tried"].as_u64().unwrap() > 0);
+    }
+}
+
+#[test]
+fn the_faulty_boggle_is_found_out_on_a_tiny_input_that_the_reference_confirms() {
+    let desk = Desk::new();
+    let faulty = in_checkout("tests/submissions/boggle/faulty");
+    let hunt = desk.json(&format!("hunt boggle {faulty} --seconds 60"), 1);
+    let found = &hunt["found"];
+    assert_eq!(found["stdin"].as_str().unwrap().lines().count(), 1);
+    let command = found["command"]
+        .as_str()
+        .unwrap()
+        .replace("./Boggle", &quoted(env!("CARGO_BIN_EXE_boggle")));
+    assert_eq!(desk.shell(&command), found["expected"]);
+    assert_ne!(found["expected"], found["actual"]);
+}
+
+#[test]
+fn the_seed_changes_the_fresh_cases_and_is_recorded() {
+    let desk = starter();
+    let shown = |seed: &str| desk.text(&format!("show suite fresh/small-1 {seed}"), 0);
+    assert_eq!(shown(""), shown("--seed 0"));
+    assert_ne!(shown(""), shown("--seed 1"));
+    assert_eq!(
+        desk.json("grade suite suite/submissions/sum.c --seed 7", 0)["seed"],
+        7
+    );
+}
+
+#[test]
+fn a_suite_with_no_generator_cannot_be_hunted() {
+    let desk = Desk::doubling();
+    desk.script("echo", "cat")
+        .run("hunt suite echo")
+        .code(2)
+        .stderr(contains("has no generator"));
+}
