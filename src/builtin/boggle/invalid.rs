@@ -16,7 +16,7 @@ pub fn arguments(random: &mut Random) -> Input {
 
     let first = args.len() - 3;
     let (either_size, board) = (first + random.random_range(0..2), first + 2);
-    match random.random_range(0..9) {
+    match random.random_range(0..10) {
         0 => args.truncate(random.random_range(0..args.len())),
         1 => args.push(args[board].clone()),
         2 => {
@@ -31,6 +31,7 @@ pub fn arguments(random: &mut Random) -> Input {
         5 => (args[first..board].iter_mut()).for_each(|size| size.insert(0, '-')),
         6 => args[board].truncate(rows * columns - 1),
         7 => args[board].push(char::from(words::letter(random))),
+        8 => args.truncate(board),
         _ => args[either_size] = random.random_range(4..=20).to_string(),
     }
     Input { args, stdin }

@@ -47,21 +47,22 @@ pub fn untidy(random: &mut Random) -> Input {
 
 /// Every number of rows and of columns up to 40, and thin boards up to 300 long.
 pub fn shapes(random: &mut Random) -> Input {
-    let (long, short) = match random.random_range(0..8) {
-        0 => (random.random_range(41..=300), random.random_range(1..=2)),
-        1..4 => (random.random_range(1..=40), random.random_range(1..=8)),
-        _ => (random.random_range(1..=20), random.random_range(1..=20)),
+    let (rows, columns) = match random.random_range(0..16) {
+        0 => (1..=2, 41..=300),
+        1 => (41..=300, 1..=2),
+        2..5 => (1..=40, 1..=8),
+        5..12 => (1..=8, 1..=40),
+        _ => (1..=20, 1..=20),
     };
-    let mut game = if random.random_bool(0.5) {
-        words::board(random, long, short, 26)
-    } else {
-        words::board(random, short, long, 26)
-    };
+    let (rows, columns) = (random.random_range(rows), random.random_range(columns));
+    let mut game = words::board(random, rows, columns, 26);
     if random.random_bool(0.3) {
         words::add_blanks(random, &mut game, 3);
     }
     game.no_reuse = random.random_bool(0.5);
     words::plant(random, &mut game, 24, 7);
+    // A path across several rows meets squares that a narrow mask takes for one.
+    words::plant(random, &mut game, 4, 40);
     finish(game)
 }
 
