@@ -21,7 +21,7 @@ pub fn board(random: &mut Random) -> Input {
 
 /// More words than 16 bits can number, in no order.
 pub fn dictionary(random: &mut Random) -> Input {
-    let mut game = words::board(random, 5, 5, 26);
+    let mut game = words::board(random, 3, 3, 26);
     words::plant(random, &mut game, 200, 8);
     // A stride coprime to 26 meets no four-letter word twice.
     game.lines.extend((0..70_000_u64).map(|index| {
