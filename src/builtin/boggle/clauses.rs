@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::game::{Game, is_word};
+use super::game::{Game, has_capitals};
 use crate::hunt::generator::Input;
 use crate::programs::boggle::{Query, UsageError};
 
@@ -17,11 +17,11 @@ pub fn exercised(input: &Input) -> Vec<&'static str> {
         };
         return vec![cause, "error.message"];
     };
-    let has_capitals = |text: &[u8]| text.iter().any(u8::is_ascii_uppercase);
     let lines = &game.lines;
+    let only_letters = lines.iter().flatten().all(u8::is_ascii_alphabetic);
     let distinct: BTreeSet<_> = lines.iter().map(|line| line.to_ascii_lowercase()).collect();
     [
-        (lines.iter().any(|line| !is_word(line)), "input.ignored"),
+        (!only_letters, "input.ignored"),
         (lines.iter().any(|line| line.len() > 25), "word.long"),
         (game.squares.len() > 25, "board.size"),
         (distinct.len() < lines.len(), "input.repeats"),

@@ -83,8 +83,8 @@ impl Game {
     }
 }
 
-pub fn is_word(line: &[u8]) -> bool {
-    line.iter().all(u8::is_ascii_alphabetic)
+pub fn has_capitals(text: &[u8]) -> bool {
+    text.iter().any(u8::is_ascii_uppercase)
 }
 
 /// How many paths spell some prefix of `word`. It allows reuse, so it bounds `-t` as well.

@@ -3,7 +3,7 @@
 use std::iter;
 use std::ops::Range;
 
-use super::game::Game;
+use super::game::{Game, has_capitals};
 use crate::hunt::generator::Input;
 
 /// One way to simplify a game.
@@ -57,7 +57,6 @@ fn simpler_error(input: &Input) -> Vec<Input> {
 /// Every cut that changes `game`, boldest first.
 fn cuts(game: &Game) -> Vec<Cut> {
     let proper_spans = |length: usize| spans(length).skip(1);
-    let has_capitals = |text: &[u8]| text.iter().any(u8::is_ascii_uppercase);
 
     let mut cuts: Vec<_> = spans(game.lines.len()).map(Cut::Lines).collect();
     cuts.extend(game.complement.then_some(Cut::Complement));

@@ -31,7 +31,7 @@ Example:
 /// What a command line asks for.
 #[derive(Debug)]
 pub enum Command {
-    Solve(Query),
+    Solve(Box<Query>),
     Roll { seed: Option<u64> },
     Help,
     Version,
@@ -75,7 +75,7 @@ impl Command {
                 let seed = text.parse().map_err(|_| UsageError::Seed(text))?;
                 Ok(Self::Roll { seed: Some(seed) })
             }
-            _ => Query::parse(&args).map(Self::Solve),
+            _ => Ok(Self::Solve(Box::new(Query::parse(&args)?))),
         }
     }
 }
