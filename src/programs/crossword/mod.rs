@@ -1,5 +1,6 @@
 //! The crossword solver: reads a grid and its words, and says in how many ways they fill it.
 
+mod fast;
 pub mod naive;
 mod parse;
 mod puzzle;
@@ -7,7 +8,7 @@ mod puzzle;
 use std::ffi::OsString;
 use std::io::{self, BufRead, Write};
 
-pub use naive::solve;
+pub use fast::{Method, solve};
 pub use parse::{InvalidPuzzle, Problem, parse};
 pub use puzzle::{Answer, Filling, MAX_SIDE, MAX_WORDS, Puzzle};
 

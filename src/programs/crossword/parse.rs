@@ -48,6 +48,8 @@ pub enum Problem {
     RowStart,
     #[error("the row does not end with '|'")]
     RowEnd,
+    #[error("the row goes on past the border")]
+    LongRow,
     #[error("the row is {found} wide, but the border is {expected} wide")]
     RowWidth { found: usize, expected: usize },
     #[error("'{}' in column {column} is neither a space nor '*'", .byte.escape_ascii())]
@@ -122,7 +124,14 @@ impl Draft {
 
     fn row(&mut self, text: &[u8]) -> Result<(), Problem> {
         let rest = text.strip_prefix(b"|").ok_or(Problem::RowStart)?;
-        let cells = rest.strip_suffix(b"|").ok_or(Problem::RowEnd)?;
+        let Some(cells) = rest.strip_suffix(b"|") else {
+            let is_long = rest.len() > self.width + 1;
+            return Err(if is_long {
+                Problem::LongRow
+            } else {
+                Problem::RowEnd
+            });
+        };
         if let Some(at) = cells.iter().position(|&byte| byte != OPEN && byte != STAR) {
             return Err(Problem::Cell {
                 column: at + 2,

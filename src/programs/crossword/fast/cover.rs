@@ -1,0 +1,259 @@
+//! Shares a bag of words out among tallied parts, as an exact cover.
+//!
+//! Filling the parts one after another would reach every sub-bag. Instead, take one word `w` of the
+//! bag and ask which part holds it. Always taking the earliest word of one fixed order empties the
+//! bag from one end, so far fewer bags come up. A filling is then met once for each copy of `w`:
+//!
+//! ```text
+//! copies(bag, w) * F(bag) = sum over tallies t that hold w of
+//!                           free parts of t's shape * copies(t, w) * ways(t) * F(bag - t)
+//! ```
+//!
+//! The sum is unfolded from the full bag, one part at a time, so only two layers of bags are held.
+//! The "free parts" multiply to the same factorials on every path, and are put in at the start.
+
+use rustc_hash::FxHashMap;
+
+use super::bag::{Bag, Packing, members};
+use super::budget::{Budget, Spent};
+use super::count::Count;
+use super::parts::{Shape, Tally};
+
+/// Bins enough for the largest layer that fits in memory. A prime spreads bags evenly.
+pub const MANY_BINS: usize = 509;
+
+/// The words and the parts still to be matched with each other.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Rest {
+    words: Bag,
+    parts: Bag,
+}
+
+/// A rest, and what its `F` is multiplied by in the answer.
+type Term = (Rest, Count);
+
+/// Terms by the remainder of their bag, and then by the step of its earliest word.
+///
+/// Remainders subtract as bags do, so one bin of the next layer draws on one known bin for each
+/// tally. It is summed in a table small enough to stay in the processor's cache.
+type Layer = Vec<Vec<Vec<Term>>>;
+
+/// A word, and the tallies whose earliest word it is, each weighted by `copies(t, w) * ways(t)`.
+struct Step {
+    word: usize,
+    moves: Vec<Term>,
+}
+
+pub struct Cover<'a> {
+    words: &'a Packing,
+    parts: Packing,
+    steps: Vec<Step>,
+    start: Vec<Term>,
+    /// By the number of copies.
+    reciprocals: Vec<Count>,
+}
+
+impl<'a> Cover<'a> {
+    /// Prepares to share out `bag`, all of whose words are in `order`.
+    pub fn new(words: &'a Packing, bag: Bag, shapes: &[Shape], order: &[usize]) -> Self {
+        let parts = Packing::new(shapes.iter().map(|shape| shape.parts));
+        let all_parts = (0..shapes.len())
+            .map(|kind| parts.one(kind) * shapes[kind].parts)
+            .sum();
+        let factors = shapes.iter().flat_map(|shape| 1..=shape.parts);
+        let factorials = factors.fold(Count::ONE, |product, factor| product * factor.into());
+        let mut start = vec![(
+            Rest {
+                words: bag,
+                parts: all_parts,
+            },
+            factorials,
+        )];
+
+        let all_tallies: usize = shapes.iter().map(|shape| shape.tallies.len()).sum();
+        let mut steps: Vec<_> = order
+            .iter()
+            .map(|&word| Step {
+                word,
+                moves: Vec::new(),
+            })
+            .collect();
+        for (kind, shape) in shapes.iter().enumerate() {
+            // A single part with most of the tallies goes first, or every bag would try them all.
+            if shape.parts == 1 && 2 * shape.tallies.len() > all_tallies {
+                let parts = all_parts - parts.one(kind);
+                let after = |tally: &Tally| {
+                    (
+                        Rest {
+                            words: bag - tally.bag,
+                            parts,
+                        },
+                        factorials * tally.ways.into(),
+                    )
+                };
+                start = shape.tallies.iter().map(after).collect();
+                continue;
+            }
+            for &Tally { bag, ways } in &shape.tallies {
+                let step = steps
+                    .iter_mut()
+                    .find(|step| words.copies(bag, step.word) > 0);
+                let step = step.expect("a tally has words");
+                let weight = Count::from(ways) * words.copies(bag, step.word).into();
+                step.moves.push((
+                    Rest {
+                        words: bag,
+                        parts: parts.one(kind),
+                    },
+                    weight,
+                ));
+            }
+        }
+        let most_copies = order
+            .iter()
+            .map(|&word| words.copies(bag, word))
+            .max()
+            .unwrap_or(0);
+        let reciprocals = (0..=most_copies)
+            .map(|copies| Count::reciprocal(copies.max(1)))
+            .collect();
+        Self {
+            words,
+            parts,
+            steps,
+            start,
+            reciprocals,
+        }
+    }
+
+    /// A guess at the work, from `word_order`'s estimate of the bags.
+    pub fn steps_for(&self, bags: f64) -> u64 {
+        let moves = self
+            .steps
+            .iter()
+            .map(|step| step.moves.len())
+            .max()
+            .unwrap_or(0);
+        (bags * (500 + 5 * moves) as f64) as u64
+    }
+
+    /// The ways to fill the parts. One bin is the quickest for a small puzzle.
+    pub fn count(
+        &self,
+        bins: usize,
+        max_bytes: usize,
+        budget: &mut Budget,
+    ) -> Result<Count, Spent> {
+        let mut layer = self.empty_layer(bins);
+        let mut total = Count::ZERO;
+        for &term in &self.start {
+            self.file(term, &mut layer[term.0.bin(bins)], &mut total);
+        }
+        let room = max_bytes / size_of::<Term>();
+        total += self.finish(layer, room, room / 100, budget)?;
+        Ok(total)
+    }
+
+    /// The sum of `weight * F(rest)` over a layer, holding about `room` terms at most. However
+    /// little is left of that, a new layer may hold `least` terms.
+    fn finish(
+        &self,
+        mut layer: Layer,
+        room: usize,
+        least: usize,
+        budget: &mut Budget,
+    ) -> Result<Count, Spent> {
+        let bins = layer.len();
+        let mut total = Count::ZERO;
+        let mut sums = FxHashMap::default();
+        while let held @ 1.. = layer.iter().flatten().map(Vec::len).sum::<usize>() {
+            let room = room.saturating_sub(held);
+            let is_live = |&step: &usize| layer.iter().any(|bin| !bin[step].is_empty());
+            let moves: Vec<_> = (0..self.steps.len())
+                .filter(is_live)
+                .flat_map(|step| {
+                    self.steps[step]
+                        .moves
+                        .iter()
+                        .map(move |taken| (step, taken))
+                })
+                .map(|(step, taken)| (step, taken, taken.0.bin(bins)))
+                .collect();
+            let (mut next, mut filed) = (self.empty_layer(bins), 0);
+            for bin in 0..bins {
+                for (index, &(step, taken, shift)) in moves.iter().enumerate() {
+                    let terms = &layer[(bin + shift) % bins][step];
+                    let fitted = self.take(taken, terms, &mut sums);
+                    budget.spend((4 + terms.len() + 15 * fitted) as u64)?;
+                    // A table slot takes up to four times a term's room.
+                    let is_full = filed + 4 * sums.len() > least.max(room / 3 * 2);
+                    if is_full || index + 1 == moves.len() {
+                        filed += sums.len();
+                        sums.drain()
+                            .for_each(|term| self.file(term, &mut next[bin], &mut total));
+                        next[bin].iter_mut().for_each(Vec::shrink_to_fit);
+                    }
+                    // The answer is a sum, so a layer that is too large is finished in pieces.
+                    if is_full {
+                        sums.shrink_to_fit();
+                        total += self.finish(next, room, least, budget)?;
+                        (next, filed) = (self.empty_layer(bins), 0);
+                    }
+                }
+            }
+            layer = next;
+        }
+        Ok(total)
+    }
+
+    /// Takes one tally out of each term that has it, and says how many did.
+    fn take(
+        &self,
+        &(taken, ways): &Term,
+        terms: &[Term],
+        sums: &mut FxHashMap<Rest, Count>,
+    ) -> usize {
+        let mut fitted = 0;
+        for chunk in terms.chunks(64) {
+            // Which terms fit is hard to predict, so they are picked out without branches.
+            let fits = chunk.iter().rev().fold(0, |fits, (rest, _)| {
+                let fit = self.words.contains(rest.words, taken.words)
+                    & self.parts.contains(rest.parts, taken.parts);
+                fits << 1 | u64::from(fit)
+            });
+            for (rest, weight) in members(fits).map(|index| chunk[index]) {
+                let rest = Rest {
+                    words: rest.words - taken.words,
+                    parts: rest.parts - taken.parts,
+                };
+                *sums.entry(rest).or_default() += weight * ways;
+                fitted += 1;
+            }
+        }
+        fitted
+    }
+
+    /// Files a term under its earliest word, divided by that word's copies. `F` of nothing is 1.
+    fn file(&self, (rest, weight): Term, bin: &mut [Vec<Term>], total: &mut Count) {
+        let copies = self
+            .steps
+            .iter()
+            .map(|step| self.words.copies(rest.words, step.word));
+        match copies.enumerate().find(|&(_, copies)| copies > 0) {
+            Some((step, copies)) => {
+                bin[step].push((rest, weight * self.reciprocals[copies as usize]))
+            }
+            None => *total += weight,
+        }
+    }
+
+    fn empty_layer(&self, bins: usize) -> Layer {
+        vec![vec![Vec::new(); self.steps.len()]; bins]
+    }
+}
+
+impl Rest {
+    fn bin(self, bins: usize) -> usize {
+        (self.words % bins as u64) as usize
+    }
+}

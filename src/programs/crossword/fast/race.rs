@@ -1,0 +1,144 @@
+//! Chooses a method for one group of runs. Which will be quick is hard to foresee, so they take
+//! turns, each twice as long as the last, and the first to finish wins. That costs a small multiple
+//! of the best method's time. Every method is exact, so nothing here can change an answer.
+
+use num_bigint::BigUint;
+
+use super::bag::{Set, members};
+use super::board::{Board, State};
+use super::budget::Budget;
+use super::cover::{self, Cover};
+use super::differences::Differences;
+use super::parts::{Parts, Shape};
+use super::search::{Order, Search};
+use super::{sweep, word_order};
+
+/// The most that a method's tables may take. Only one method's are large at a time.
+const MAX_BYTES: usize = 320 << 20;
+const FIRST_TURN: u64 = 50_000;
+/// The more promising order of search gets turns this many times as long.
+const FAVOUR: u64 = 8;
+/// Having reused this many rests with solutions shows that solutions abound.
+const MANY_RESTS: u64 = 100;
+
+pub struct Race<'a> {
+    board: &'a Board<'a>,
+    start: State,
+    /// The length of the next turn.
+    steps: u64,
+    search: Search<'a>,
+    sweep: Option<Vec<usize>>,
+    parts: Parts,
+    count: Option<BigUint>,
+}
+
+impl<'a> Race<'a> {
+    pub fn new(board: &'a Board<'a>, runs: Set) -> Self {
+        Self {
+            board,
+            start: board.start(runs),
+            steps: FIRST_TURN,
+            search: Search::new(board, MAX_BYTES),
+            sweep: None,
+            parts: Parts::new(board, runs),
+            count: None,
+        }
+    }
+
+    pub fn count(&self) -> Option<&BigUint> {
+        self.count.as_ref()
+    }
+
+    /// Goes on until the count is known, for this many turns at most.
+    pub fn run(&mut self, turns: usize) -> Option<&BigUint> {
+        for _ in 0..turns {
+            if self.count.is_some() {
+                break;
+            }
+            self.count = self.search_turn().or_else(|| self.parts_turn());
+            self.steps = self.steps.saturating_mul(2);
+        }
+        if self.count.is_some() {
+            self.search.forget();
+        }
+        self.count()
+    }
+
+    /// Each run with its word, in a group that has a filling.
+    pub fn solution(mut self) -> impl Iterator<Item = (usize, usize)> {
+        let filled = loop {
+            // Only the search meets fillings, and another method may have won.
+            if let Some(filled) = self.search.solution {
+                break filled;
+            }
+            self.search_turn();
+            self.steps = self.steps.saturating_mul(2);
+        };
+        members(self.start.empty).map(move |run| (run, filled.candidates[run].ilog2() as usize))
+    }
+
+    fn search_turn(&mut self) -> Option<BigUint> {
+        if self.count.is_none() && self.parts.are_tallied() {
+            return None;
+        }
+        let (mut tightest, mut sweep) = (Budget(self.steps), Budget(self.steps));
+        let less_promising = if self.search.rests_reused < MANY_RESTS {
+            &mut sweep
+        } else {
+            &mut tightest
+        };
+        less_promising.0 /= FAVOUR;
+        let count = self
+            .search
+            .count(&self.start, Order::Tightest, &mut tightest)
+            .or_else(|_| {
+                let runs = self
+                    .sweep
+                    .get_or_insert_with(|| sweep::order(self.board, self.start.empty));
+                self.search
+                    .count(&self.start, Order::Sweep(runs), &mut sweep)
+            });
+        count.ok().map(BigUint::from)
+    }
+
+    fn parts_turn(&mut self) -> Option<BigUint> {
+        if self.parts.is_single() {
+            return None;
+        }
+        let shapes = self
+            .parts
+            .tally(self.board, &mut Budget(self.steps.saturating_mul(2)))
+            .ok()?;
+        self.search.forget();
+        combine(self.board, &self.start, shapes, self.steps)
+    }
+}
+
+/// Combines tallies. Once turns are long enough to pay for a plan, it follows that to the end.
+fn combine(board: &Board, start: &State, shapes: &[Shape], steps: u64) -> Option<BigUint> {
+    let (packing, bag) = (&board.packing, start.bag);
+    let sum = Differences::new(board, bag, shapes);
+    let sum_steps = sum.as_ref().map_or(u64::MAX, Differences::steps);
+    let planning_steps = word_order::planning_steps(packing, bag, shapes);
+    if sum_steps <= steps.max(planning_steps.min(4 * steps)) {
+        return sum.map(|sum| sum.count());
+    }
+    if steps < planning_steps / 4 {
+        let cover = Cover::new(
+            packing,
+            bag,
+            shapes,
+            &word_order::greedy(packing, bag, shapes),
+        );
+        return cover
+            .count(1, MAX_BYTES, &mut Budget(steps))
+            .ok()
+            .map(BigUint::from);
+    }
+    let (order, bags) = word_order::planned(packing, bag, shapes);
+    let cover = Cover::new(packing, bag, shapes, &order);
+    Some(match sum {
+        Some(sum) if sum_steps < cover.steps_for(bags) => sum.count(),
+        _ => Budget::unlimited(|budget| cover.count(cover::MANY_BINS, MAX_BYTES, budget)).into(),
+    })
+}

@@ -1,0 +1,37 @@
+//! Chooses a fixed order of runs that keeps the frontier small: row after row in an open grid, from
+//! end to end along a staircase. The search remembers a count for each state of the frontier, and
+//! their number grows exponentially with its size.
+
+use std::cmp::Reverse;
+
+use super::bag::{Set, members};
+use super::board::Board;
+
+/// The best of the greedy orders, one from each starting run.
+pub fn order(board: &Board, runs: Set) -> Vec<usize> {
+    members(runs)
+        .map(|first| greedy(board, runs, first))
+        .min()
+        .unwrap_or_default()
+        .1
+}
+
+/// Always takes the run that leaves the smallest frontier. Returns the order after its cost.
+fn greedy(board: &Board, mut empty: Set, first: usize) -> (u64, Vec<usize>) {
+    let (mut cost, mut order, mut frontier) = (0, Vec::new(), 0);
+    let mut next = Some(first);
+    while let Some(run) = next {
+        order.push(run);
+        empty &= !(1 << run);
+        frontier = (frontier | board.neighbours[run]) & empty;
+        cost += 1 << frontier.count_ones().min(50);
+        next = members(empty).min_by_key(|&run| {
+            let after = (frontier | board.neighbours[run]) & empty & !(1 << run);
+            (
+                after.count_ones(),
+                Reverse((board.neighbours[run] & !empty).count_ones()),
+            )
+        });
+    }
+    (cost, order)
+}
