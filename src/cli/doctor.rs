@@ -2,7 +2,18 @@
 
 use super::{Exit, print};
 use crate::report::layout::Page;
-use crate::sandbox::{Isolation, Sandbox, Tool};
+use crate::sandbox::{Isolation, Layer, Sandbox, SandboxError, Tool};
+
+/// What each tool is for, and the names that it goes by.
+const TOOLS: [(&str, &[&str]); 7] = [
+    ("C", &["cc", "gcc", "clang"]),
+    ("C++", &["c++", "g++", "clang++"]),
+    ("Makefiles", &["make"]),
+    ("Rust", &["rustc"]),
+    ("Python", &["python3", "python"]),
+    ("Java", &["javac"]),
+    ("Memory checks", &["valgrind"]),
+];
 
 /// Say which compilers and isolation layers this machine offers
 #[derive(clap::Args)]
@@ -10,19 +21,38 @@ use crate::sandbox::{Isolation, Sandbox, Tool};
 pub struct Args {}
 
 impl Args {
+    /// Fails, after the tables, if grading would: a missing tool matters only to some submissions.
     pub fn run(self) -> anyhow::Result<Exit> {
-        let row = |name: &str| {
-            let path = Tool::find(name).map(|tool| tool.path.display().to_string());
-            [name.to_owned(), path.unwrap_or("not found".to_owned())]
+        let (sandbox, unprotected) = match Sandbox::new(Isolation::Required) {
+            Err(error @ SandboxError::Unprotected(_)) => {
+                (Sandbox::new(Isolation::Off)?, Some(error))
+            }
+            sandbox => (sandbox?, None),
         };
+        let active = sandbox.layers();
         let mut page = Page::default();
         page.line("Tools");
-        page.table(&["cc", "c++", "make", "rustc", "python3", "javac", "valgrind"].map(row));
+        page.table(&TOOLS.map(tool_row));
+        page.gap();
+        page.line("Isolation");
+        page.table(&Layer::ALL.map(|layer| {
+            let is_on = active.iter().any(|name| name == layer.name());
+            [
+                layer.name(),
+                if is_on { "on" } else { "off" },
+                layer.purpose(),
+            ]
+            .map(String::from)
+        }));
         print(&page.finish())?;
-        print(&format!(
-            "Isolation: {}\n",
-            Sandbox::new(Isolation::Required)?.layers().join(", ")
-        ))?;
-        Ok(Exit::Success)
+        unprotected.map_or(Ok(Exit::Success), |error| Err(error.into()))
     }
+}
+
+fn tool_row((purpose, names): (&str, &[&str])) -> [String; 2] {
+    let place = match names.iter().find_map(|name| Tool::find(name)) {
+        Some(tool) => crate::text::escape(tool.path.as_os_str().as_encoded_bytes()),
+        None => format!("not found: {}", names.join(", ")),
+    };
+    [purpose.to_owned(), place]
 }

@@ -13,8 +13,8 @@ use rustix::io::ioctl_fionbio;
 use super::error::{Context, Failure};
 use super::scratch::Yard;
 use super::sys::{Terminal, wait_for};
-use super::wire::{Channel, Event, Greeting, Layer, Order, Plan, Request};
-use super::{Job, Limit, Observation, Reply, SandboxError, Status, WARDEN, helper};
+use super::wire::{Channel, Event, Greeting, Order, Plan, Request};
+use super::{Job, Layer, Limit, Observation, Reply, SandboxError, Status, WARDEN, helper};
 
 const TALK: &str = "talk to the process that watches a run";
 const READ: &str = "read a program's output";

@@ -7,6 +7,7 @@
 mod client;
 mod error;
 mod job;
+mod layer;
 mod scratch;
 mod shortage;
 mod signal;
@@ -27,10 +28,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use client::Warden;
 pub use error::SandboxError;
 pub use job::{Job, Limit, Limits, Observation, Reply, Signal, Status, Usage};
+pub use layer::Layer;
 pub use scratch::Scratch;
 use scratch::Yard;
 pub use tool::Tool;
-use wire::{Layer, Plan};
+use wire::Plan;
 
 // Without "gridmark" in them, so that killing gridmark by name leaves them to clean up.
 const WARDEN: &str = "gm-warden";

@@ -61,12 +61,23 @@ impl Tool {
         if folder.with_file_name("pyvenv.cfg").exists() {
             readable.extend(installation(&path));
         }
+        let mut env = vec![("PATH".to_owned(), folder.into())];
+        env.extend(own_libraries(&readable).map(|path| ("LD_LIBRARY_PATH".to_owned(), path)));
         Some(Tool {
-            readable,
-            env: vec![("PATH".to_owned(), folder.into())],
             path,
+            readable,
+            env,
         })
     }
+}
+
+/// The part of the user's `LD_LIBRARY_PATH` that lies in a tool's folders. A compiler that was
+/// loaded with `module load` needs it, and so does what it builds.
+fn own_libraries(readable: &[PathBuf]) -> Option<OsString> {
+    let given = env::var_os("LD_LIBRARY_PATH")?;
+    let real = env::split_paths(&given).flat_map(fs::canonicalize);
+    let own = real.filter(|folder| readable.iter().any(|part| folder.starts_with(part)));
+    env::join_paths(own).ok().filter(|path| !path.is_empty())
 }
 
 /// A program's `PATH`: the job's own folders, and then the system's, which must not hide them.

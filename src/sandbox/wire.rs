@@ -19,7 +19,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::error::Failure;
-use super::{Limits, Reply, Status, Usage};
+use super::{Layer, Limits, Reply, Status, Usage};
 
 #[derive(Serialize, Deserialize)]
 pub struct Plan {
@@ -27,27 +27,6 @@ pub struct Plan {
     pub namespaces: bool,
     /// The folder that holds every scratch folder.
     pub yard: OsString,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Layer {
-    Limits,
-    Landlock,
-    Seccomp,
-    Namespaces,
-    DropRoot,
-}
-
-impl Layer {
-    pub fn name(self) -> &'static str {
-        match self {
-            Layer::Limits => "limits",
-            Layer::Landlock => "landlock",
-            Layer::Seccomp => "seccomp",
-            Layer::Namespaces => "namespaces",
-            Layer::DropRoot => "drop-root",
-        }
-    }
 }
 
 pub type Greeting = Result<Vec<Layer>, Failure>;

@@ -12,9 +12,10 @@ use super::files::{self, Files, Grant};
 use super::guest::{self, Guest};
 use super::namespaces;
 use super::syscalls::{self, Gaps};
+use crate::sandbox::Layer;
 use crate::sandbox::error::{Context, Failure};
 use crate::sandbox::sys::change_owner;
-use crate::sandbox::wire::{Layer, Plan, Request};
+use crate::sandbox::wire::{Plan, Request};
 
 pub struct Cell {
     /// `None` without isolation, which leaves at most the guest.

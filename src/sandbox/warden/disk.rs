@@ -66,7 +66,9 @@ impl<'a> Disk<'a> {
         can_read: &dyn Fn(&Path) -> bool,
         all_executable: bool,
     ) -> Result<Status, Failure> {
-        let is_harmless = |target: PathBuf| target.starts_with(self.scratch) || can_read(&target);
+        let is_harmless = |target: PathBuf| {
+            target.starts_with(self.scratch) || (target.is_file() && can_read(&target))
+        };
         let mut used = 0_u64;
         let walked = tree::walk(self.scratch, &mut |entry| {
             used = used.saturating_add(size(&entry.stat));

@@ -43,6 +43,11 @@ impl Keyboard {
         self.typed_at = Some(Instant::now());
     }
 
+    /// Whether the program may have been waiting for us at some time since `moment`.
+    pub fn kept_waiting_since(&self, moment: Instant) -> bool {
+        self.typed_at.is_none_or(|typed| typed >= moment)
+    }
+
     /// How soon to look again: at once after typing, and more seldom as the program works on.
     pub fn pause(&self) -> Option<Duration> {
         let pause = self.typed_at?.elapsed() / 4;
@@ -66,18 +71,25 @@ impl Keyboard {
         Ok(waiting)
     }
 
+    /// Also passes on more of the backlog, in pieces that fit the terminal's buffer: bytes held up
+    /// behind a full one could not be seen.
     fn all_read(&mut self) -> io::Result<bool> {
-        if !self.backlog.is_empty() {
-            match write(&self.keys, &self.backlog) {
-                Ok(taken) => drop(self.backlog.drain(..taken)),
-                Err(Errno::AGAIN) => {}
-                Err(error) => return Err(error.into()),
-            }
-            return Ok(false);
-        }
+        const PIECE_BYTES: usize = 2048;
         // Unlike FIONREAD, polling first waits for bytes that are on their way through the kernel.
         let [unread] = wait_for([Some(self.probe.as_fd())], Some(Duration::ZERO))?;
-        Ok(!unread)
+        if unread || self.backlog.is_empty() {
+            return Ok(!unread);
+        }
+        match write(
+            &self.keys,
+            &self.backlog[..self.backlog.len().min(PIECE_BYTES)],
+        ) {
+            Ok(taken) => drop(self.backlog.drain(..taken)),
+            Err(Errno::AGAIN) => return Ok(false),
+            Err(error) => return Err(error.into()),
+        }
+        self.typed_at = Some(Instant::now());
+        Ok(false)
     }
 
     /// A terminal admits one reader at a time, and turns away another that will not block, even

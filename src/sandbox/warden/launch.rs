@@ -14,6 +14,7 @@ use rustix::process::{
 };
 use rustix::stdio::{dup2_stderr, dup2_stdin, dup2_stdout};
 
+use super::footprint::{Code, Eraser};
 use crate::sandbox::error::{Context, Failure};
 use crate::sandbox::sys::{check, exempt};
 use crate::sandbox::tool::complete_path;
@@ -52,6 +53,7 @@ impl<'a> Launch<'a> {
     /// Forks a child that leads a new process group, calls `confine` and becomes the program.
     pub fn start(
         self,
+        code: Code,
         confine: impl FnOnce() -> Result<(), Failure>,
     ) -> Result<(Pid, Receipt), Failure> {
         let (receipt, mut complaints) = io::pipe().cannot("make a pipe")?;
@@ -60,11 +62,12 @@ impl<'a> Launch<'a> {
         if let Some(child) = Pid::from_raw(forked) {
             return Ok((child, Receipt(receipt)));
         }
+        let eraser = Eraser::take(code);
         let Err(failure) = self
             .enter()
             .cannot("set a run up")
             .and_then(|()| confine())
-            .and_then(|()| self.exec());
+            .and_then(|()| self.exec(&eraser));
         let _ = complaints.write_all(&serde_json::to_vec(&failure).unwrap_or_default());
         // SAFETY: ends the child without running the warden's destructors.
         unsafe { libc::_exit(127) }
@@ -95,7 +98,7 @@ impl<'a> Launch<'a> {
             .map_err(|_| io::Error::other("the hard limit on the stack is below 8 MiB"))
     }
 
-    fn exec(&self) -> Result<Infallible, Failure> {
+    fn exec(&self, eraser: &Eraser) -> Result<Infallible, Failure> {
         // Late, because a change of user clears the first and confining needs descriptors.
         set_parent_process_death_signal(Some(Signal::KILL)).cannot("set a run up")?;
         cap(Resource::Nofile, OPEN_FILES).cannot("set a run up")?;
@@ -107,10 +110,10 @@ impl<'a> Launch<'a> {
             libc::sigprocmask(libc::SIG_SETMASK, &none, ptr::null_mut());
         }
         let mut patience = 0..1000;
+
         loop {
             // SAFETY: both arrays end in null, and point to C strings that outlive the call.
-            unsafe { libc::execve(argv[0], argv.as_ptr(), envp.as_ptr()) };
-            let error = io::Error::last_os_error();
+            let error = unsafe { eraser.exec(&argv, &envp) };
             match error.raw_os_error().unwrap_or_default() {
                 // A helper that gridmark was starting as it wrote the file holds it open for a moment.
                 libc::ETXTBSY if patience.next().is_some() => {

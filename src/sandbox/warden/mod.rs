@@ -5,6 +5,7 @@
 mod cell;
 mod disk;
 mod files;
+mod footprint;
 mod guest;
 mod keyboard;
 mod launch;
@@ -30,6 +31,7 @@ use super::wire::{Channel, Event, Greeting, Order, Plan, Request};
 use super::{Status, Usage};
 use cell::Cell;
 use disk::Disk;
+use footprint::Code;
 use keyboard::Keyboard;
 use launch::Launch;
 use processes::Family;
@@ -80,6 +82,7 @@ fn serve() -> io::Result<()> {
 
 struct Warden {
     cell: Cell,
+    code: Code,
     /// Becomes readable when a child ends.
     child_signals: OwnedFd,
 }
@@ -101,6 +104,7 @@ impl Warden {
         set_child_subreaper(Some(getpid())).cannot("adopt a run's orphans")?;
         Ok(Warden {
             cell,
+            code: Code::locate(),
             child_signals: child_signals().cannot("watch for a program's end")?,
         })
     }
@@ -117,7 +121,7 @@ impl Warden {
         let cell = &self.cell;
         let disk = Disk::prepare(request, cell.owner())?;
         let launch = Launch::new(request, stdio, cell.counts_alone)?;
-        let (leader, receipt) = launch.start(|| cell.lock(&mut pass))?;
+        let (leader, receipt) = launch.start(self.code, || cell.lock(&mut pass))?;
         let watch = Watch {
             channel,
             child_signals: self.child_signals.as_fd(),

@@ -5,9 +5,7 @@
 use std::{fs, io, process};
 
 use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_change};
-use rustix::process::{
-    Pid, Signal, WaitOptions, getegid, geteuid, set_parent_process_death_signal, waitpid,
-};
+use rustix::process::{Pid, WaitOptions, getegid, geteuid, waitpid};
 use rustix::thread::{UnshareFlags, unshare_unsafe};
 
 use crate::sandbox::sys::check;
@@ -30,7 +28,7 @@ pub fn enter() -> io::Result<()> {
         let _ = waitpid(Some(child), WaitOptions::empty());
         process::exit(0);
     }
-    set_parent_process_death_signal(Some(Signal::KILL))?;
+
     mount_change(
         "/",
         MountPropagationFlags::DOWNSTREAM | MountPropagationFlags::REC,

@@ -15,7 +15,7 @@ use crate::sandbox::{Limit, Limits, Reply, Signal, Status, Usage};
 /// How often usage is sampled. A program's end is an event, and waits for no sample.
 const INTERVAL: Duration = Duration::from_millis(10);
 
-/// Time spent waiting for a processor is not the program's fault, up to this many wall limits.
+/// Time spent waiting for a processor, or for us, is not the program's fault, up to this many wall limits.
 const PATIENCE: u32 = 5;
 
 const WATCH: &str = "watch a run";
@@ -36,7 +36,7 @@ struct Samples {
     latest: Instant,
     disk_due: Instant,
     cpu: Duration,
-    /// For how long no thread wanted to run.
+    /// For how long no thread wanted to run, and no reply of ours was due.
     asleep: Duration,
     peak_kib: u64,
     /// The latest sample's sum of shares, if it had to be taken.
@@ -145,7 +145,9 @@ impl Watch<'_> {
             // A folder of many files is measured more seldom.
             samples.disk_due = now + (now.elapsed() * 5).min(INTERVAL * 20);
         }
-        if !threads(processes).iter().any(Task::is_busy) {
+        let our_turn =
+            (self.keyboard.as_ref()).is_some_and(|keys| keys.kept_waiting_since(samples.latest));
+        if !our_turn && !threads(processes).iter().any(Task::is_busy) {
             samples.asleep += samples.latest.elapsed();
         }
         samples.latest = Instant::now();
