@@ -12,7 +12,8 @@ fn saved_piano() -> String {
     board_file::write(&board(PIANO))
 }
 
-/// Types the piano board into `zoo.txt` in a real folder.
+/// Types the piano board into `zoo.txt` in a real folder. The name must be a good one, or the next
+/// line becomes a name in the working folder.
 fn build_in(folder: &TempDir) -> Outcome {
     let script = piano_script(folder.path().join("zoo").to_str().unwrap());
     run(builder::run, &[], script, &mut Disk)
@@ -38,7 +39,9 @@ fn saving_the_same_board_again_keeps_the_older_backup_and_leaves_nothing_else() 
 fn the_name_of_a_folder_is_refused() {
     let folder = TempDir::new().unwrap();
     fs::create_dir(folder.path().join("zoo.txt")).unwrap();
-    assert!(build_in(&folder).stdout.contains("zoo.txt is a folder."));
+    let typed = format!("5 x 6\n{}\n", folder.path().join("zoo").display());
+    let outcome = run(builder::run, &[], typed, &mut Disk);
+    assert!(outcome.stdout.contains("zoo.txt is a folder."));
 }
 
 #[cfg(unix)]

@@ -83,3 +83,16 @@ fn help_goes_to_stdout_and_a_bad_option_to_stderr() {
         assert!(bad.status == 2 && bad.stderr.contains("--colour") && bad.stdout.is_empty());
     }
 }
+
+#[test]
+fn a_closed_stdout_does_not_hide_that_the_board_was_not_saved() {
+    let (mut typed, mut stdout, mut stderr) =
+        (&b"5 x 6\nzoo\nAa H TOY\n"[..], closed(), Vec::new());
+    let mut console = Console::plain(&mut typed, &mut stdout, &mut stderr);
+    builder::run(
+        &[],
+        &mut console,
+        &mut memory(&[("WORDS.txt", PIANO_WORDS)]),
+    );
+    assert!(stderr.starts_with(b"board-builder: the board is not saved"));
+}

@@ -195,3 +195,15 @@ fn a_dumb_terminal_gets_the_board_without_escape_codes() {
     assert!(builder.text().contains("A P L A N E T\nB       I    \n"));
     assert!(!builder.screen.contains('\x1b'));
 }
+
+#[test]
+fn piped_answers_get_plain_text_even_on_a_terminal() {
+    let folder = folder_with("zoo.txt", PIANO);
+    fs::write(
+        folder.path().join("script"),
+        format!("echo | '{GAME}' zoo --players 2 --bots 2"),
+    )
+    .unwrap();
+    let game = Terminal::start(&folder, "/bin/sh", "script", "xterm");
+    assert!(game.text().contains("A p l a n e t\n") && !game.screen.contains('\x1b'));
+}
