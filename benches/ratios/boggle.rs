@@ -67,8 +67,7 @@ fn peak_mib(folder: &Path, program: &Path, args: &str) -> f64 {
     let suite = folder.join("suite");
     fs::create_dir_all(suite.join("peak")).expect("a folder");
     let args: Vec<_> = args.split(' ').collect();
-    let case =
-        format!("[[case]]\nname = 'run'\nclauses = ['runs']\nargs = {args:?}\nany_stdout = true");
+    let case = format!("{CASE}args = {args:?}");
     for (name, text) in [
         ("suite.toml", SUITE),
         ("spec.md", "### `runs` (stated)\nThe program runs."),
@@ -94,4 +93,12 @@ format = 1
 name = 'peak'
 limits = { cpu_seconds = 60, wall_seconds = 120, output_mib = 16 }
 group = [{ name = 'peak', points = 1 }]
+";
+
+const CASE: &str = "
+[[case]]
+name = 'run'
+clauses = ['runs']
+any_stdout = true
+exit = 0
 ";
