@@ -12,6 +12,8 @@ mod audit;
 #[cfg(target_os = "linux")]
 mod builtin;
 #[cfg(target_os = "linux")]
+mod class;
+#[cfg(target_os = "linux")]
 #[doc(hidden)]
 pub mod cli;
 #[cfg(target_os = "linux")]
@@ -20,6 +22,8 @@ mod dialogue;
 mod grade;
 #[cfg(target_os = "linux")]
 mod hunt;
+#[cfg(target_os = "linux")]
+mod pack;
 #[cfg(target_os = "linux")]
 mod report;
 #[cfg(target_os = "linux")]

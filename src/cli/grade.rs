@@ -36,6 +36,12 @@ pub struct Args {
 enum Format {
     Text,
     Json,
+    /// JUnit XML, for CI
+    Junit,
+    /// One page that needs no other file
+    Html,
+    /// Gradescope's results.json
+    Gradescope,
 }
 
 impl Args {
@@ -58,6 +64,9 @@ impl Args {
         print(&match self.format {
             Format::Text => report::text::render(&report, setup.can_hunt().then_some(&hunt)),
             Format::Json => report::json::render(&report),
+            Format::Junit => report::junit::render(&report)?,
+            Format::Html => report::html::render(&report)?,
+            Format::Gradescope => report::gradescope::render(&report),
         })?;
         let Some(why) = &report.unjudged else {
             return Ok(Exit::success_if(report.is_full_marks()));

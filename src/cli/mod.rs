@@ -1,11 +1,13 @@
 //! The `gridmark` command: a file for each subcommand, and `setup` for what they share.
 
 mod audit;
+mod class;
 mod doctor;
 mod grade;
 mod hunt;
 mod list;
 mod new;
+mod pack;
 mod record;
 mod reference;
 mod setup;
@@ -33,19 +35,21 @@ Example:
   gridmark grade boggle path/to/homework
 
 Exit status:
-  0  full marks, a clean audit or an empty hunt
+  0  full marks, a clean audit, an empty hunt or a class with every grade
   1  the submission (for audit, the suite) fell short
   2  gridmark could not judge";
 
 #[derive(Subcommand)]
 enum Command {
     Grade(grade::Args),
+    Class(class::Args),
     List(list::Args),
     Show(show::Args),
     Hunt(hunt::Args),
     Audit(audit::Args),
     New(new::Args),
     Record(record::Args),
+    Pack(pack::Args),
     Doctor(doctor::Args),
     /// Print a shell's completion script
     #[command(
@@ -81,12 +85,14 @@ pub fn main() -> ExitCode {
     sandbox::init();
     let exit = match Cli::parse().command {
         Command::Grade(args) => args.run(),
+        Command::Class(args) => args.run(),
         Command::List(args) => args.run(),
         Command::Show(args) => args.run(),
         Command::Hunt(args) => args.run(),
         Command::Audit(args) => args.run(),
         Command::New(args) => args.run(),
         Command::Record(args) => args.run(),
+        Command::Pack(args) => args.run(),
         Command::Doctor(args) => args.run(),
         Command::Completions { shell } => completions(shell),
     };

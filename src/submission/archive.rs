@@ -1,5 +1,6 @@
 //! Unpacks zip and tar archives from strangers, within a budget.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use flate2::read::MultiGzDecoder;
 
 use super::{SubmissionError, Unjudged};
 
+pub const SEPARATORS: [char; 2] = ['/', '\\'];
 const DEEPEST: usize = 32;
 const LONGEST_NAME: usize = 255;
 
@@ -102,6 +104,45 @@ pub fn unpack(archive: &Path, into: &Path, budget: &mut Budget) -> Result<(), Su
     }
 }
 
+/// The folders and the file in an entry's name.
+pub fn parts(name: &str) -> impl Iterator<Item = &str> {
+    let parts = name.split(SEPARATORS);
+    parts.filter(|part| !matches!(*part, "" | "."))
+}
+
+/// An open zip, from which some entries can be taken without reading the rest.
+pub struct Zip(zip::ZipArchive<BufReader<File>>);
+
+impl Zip {
+    pub fn open(file: File) -> io::Result<Self> {
+        Ok(Self(zip::ZipArchive::new(BufReader::new(file))?))
+    }
+
+    /// Each entry's name, by its index.
+    pub fn names(&self) -> Vec<String> {
+        let names = self.0.file_names_raw().zip(self.0.file_names());
+        // Many tools write UTF-8 names without saying so.
+        let name = |(raw, declared): (&[u8], Result<Cow<str>, _>)| match declared {
+            Ok(name) if str::from_utf8(raw).is_err() => name.into_owned(),
+            _ => String::from_utf8_lossy(raw).into_owned(),
+        };
+        names.map(name).collect()
+    }
+
+    /// Unpacks each of `entries`, given by its index, under a new name. Messages call the zip `name`.
+    pub fn unpack(
+        &mut self,
+        name: &str,
+        entries: impl IntoIterator<Item = (usize, String)>,
+        into: &Path,
+        budget: &mut Budget,
+    ) -> Result<(), SubmissionError> {
+        let mut unpacker = Unpacker { name, into, budget };
+        let mut entries = entries.into_iter();
+        entries.try_for_each(|(index, name)| unpacker.zip_entry(self, index, &name))
+    }
+}
+
 struct Unpacker<'a> {
     name: &'a str,
     into: &'a Path,
@@ -116,24 +157,27 @@ enum Kind {
 
 impl Unpacker<'_> {
     fn zip(&mut self, file: File) -> Result<(), SubmissionError> {
-        let mut zip = zip::ZipArchive::new(BufReader::new(file)).map_err(|e| self.corrupt(e))?;
-        for index in 0..zip.len() {
-            let entry = zip.by_index(index).map_err(|error| self.corrupt(error))?;
-            // Many tools write UTF-8 names without saying so.
-            let name = match str::from_utf8(entry.name_raw()) {
-                Ok(name) => name.to_owned(),
-                Err(_) => entry.name().map_err(|e| self.corrupt(e))?.into_owned(),
-            };
-            let kind = if entry.is_symlink() {
-                Kind::Link
-            } else if name.ends_with(['/', '\\']) {
-                Kind::Folder
-            } else {
-                Kind::File
-            };
-            self.place(&name, kind, entry.size(), entry)?;
-        }
-        Ok(())
+        let mut zip = Zip::open(file).map_err(|error| self.corrupt(error))?;
+        let names = zip.names();
+        let mut entries = names.iter().enumerate();
+        entries.try_for_each(|(index, name)| self.zip_entry(&mut zip, index, name))
+    }
+
+    fn zip_entry(
+        &mut self,
+        zip: &mut Zip,
+        index: usize,
+        name: &str,
+    ) -> Result<(), SubmissionError> {
+        let entry = zip.0.by_index(index).map_err(|error| self.corrupt(error))?;
+        let kind = if entry.is_symlink() {
+            Kind::Link
+        } else if name.ends_with(SEPARATORS) {
+            Kind::Folder
+        } else {
+            Kind::File
+        };
+        self.place(name, kind, entry.size(), entry)
     }
 
     fn tar(&mut self, stream: impl Read) -> Result<(), SubmissionError> {
@@ -162,12 +206,9 @@ impl Unpacker<'_> {
         size: u64,
         contents: impl Read,
     ) -> Result<(), SubmissionError> {
-        let parts = || {
-            name.split(['/', '\\'])
-                .filter(|part| !matches!(*part, "" | "."))
-        };
+        let parts = || parts(name);
         let start: String = name.chars().take(200).collect();
-        if name.starts_with(['/', '\\']) || parts().any(|part| part == "..") {
+        if name.starts_with(SEPARATORS) || parts().any(|part| part == "..") {
             return Err(self.refuse(&format!("a path that leaves its folder, {start}")));
         }
         if parts().any(|part| part.len() > LONGEST_NAME || part.contains('\0')) {

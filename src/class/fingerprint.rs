@@ -1,0 +1,106 @@
+//! A digest of all that a grade depends on, by which a rerun knows what it may skip.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+use walkdir::{DirEntry, WalkDir};
+
+use super::ClassError;
+use crate::grade::Grader;
+use crate::submission::archive::{self, Budget};
+use crate::suite::{Compare, Overrides};
+
+#[derive(Clone, Default)]
+pub struct Fingerprint(Sha256);
+
+impl Fingerprint {
+    /// What the whole class shares. `ours` are this run's paths, which may lie in the suite's folder.
+    pub fn of_settings(
+        grader: &Grader,
+        overrides: &Overrides,
+        ours: &[PathBuf],
+    ) -> Result<Self, ClassError> {
+        let (options, limits) = (&grader.options, &overrides.limits);
+        let settings = (&options.only, options.strict, options.seed, limits);
+        let mut print = Self::default()
+            .with(env!("CARGO_PKG_VERSION"))
+            .with(format!("{settings:?} {:?}", overrides.compare))
+            .with(grader.sandbox.layers().join(" "));
+        if let Some(Compare::Checker(command)) = &overrides.compare {
+            let words = shlex::split(command).unwrap_or_default();
+            let files = words.iter().filter_map(|word| fs::read(word).ok());
+            print = files.fold(print, Self::with);
+        }
+        for provided in &options.provided {
+            let (path, folder) = (provided.path.as_os_str(), &provided.folder);
+            print = (print.with(path.as_encoded_bytes()).with_folder(folder))
+                .map_err(|error| ClassError::unreadable(folder, error))?;
+        }
+        let top = (grader.suite.source.folder()).and_then(|folder| folder.canonicalize().ok());
+        let is_ours = |top: &PathBuf, path: &str| {
+            let mut inside = ours.iter().filter(|own| !top.starts_with(own));
+            inside.any(|own| top.join(path).starts_with(own))
+        };
+        for file in grader.suite.export()? {
+            let (path, bytes) = file?;
+            if !top.as_ref().is_some_and(|top| is_ours(top, &path)) {
+                print = print.with(path).with(bytes);
+            }
+        }
+        Ok(print)
+    }
+
+    /// Adds one part. Its length goes in too, so that parts cannot run together.
+    pub(super) fn with(mut self, part: impl AsRef<[u8]>) -> Self {
+        self.0.update((part.as_ref().len() as u64).to_le_bytes());
+        self.0.update(part);
+        self
+    }
+
+    /// Adds the names and contents of a folder's files. It fails on more than a submission may hold.
+    pub(super) fn with_folder(mut self, folder: &Path) -> io::Result<Self> {
+        let is_kept = |entry: &DirEntry| {
+            !archive::is_litter(&entry.file_name().to_string_lossy())
+                && !entry.path().join("CACHEDIR.TAG").exists()
+        };
+        let mut budget = Budget::default();
+        let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name();
+        for entry in entries.into_iter().filter_entry(is_kept) {
+            let entry = entry?;
+            let (path, metadata) = (entry.path(), entry.metadata()?);
+            let inside = path.strip_prefix(folder).unwrap_or(path);
+            let size = if metadata.is_file() {
+                metadata.len()
+            } else {
+                0
+            };
+            budget.spend(inside, size).map_err(io::Error::other)?;
+            let target = fs::read_link(path).unwrap_or_default();
+            self = self
+                .with(inside.as_os_str().as_encoded_bytes())
+                .with(target.as_os_str().as_encoded_bytes())
+                .with(size.to_le_bytes());
+            if metadata.is_file() {
+                self.read(File::open(path)?)?;
+            }
+        }
+        Ok(self.with("/"))
+    }
+
+    fn read(&mut self, mut file: File) -> io::Result<()> {
+        let mut block = [0; 1 << 14];
+        loop {
+            match file.read(&mut block)? {
+                0 => return Ok(()),
+                length => self.0.update(&block[..length]),
+            }
+        }
+    }
+
+    pub(super) fn finish(self) -> String {
+        let digest = self.0.finalize();
+        digest.iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}

@@ -1,0 +1,90 @@
+//! `gridmark pack`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, bail};
+
+use super::setup::{CaseArgs, SuiteArgs};
+use super::{Exit, print, tell};
+use crate::grade::select;
+use crate::report::layout::{NOTE, paint};
+use crate::submission::Provided;
+use crate::suite::{Compare, Overrides};
+use crate::{pack, text};
+
+/// What a program can use of Gradescope's smallest container, of 768 MB, beside gridmark.
+const ROOM_MIB: u64 = 640;
+
+/// Write an autograder archive, with a suite and this gridmark in it
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  gridmark pack gradescope boggle --out autograder.zip")]
+pub struct Args {
+    /// The site that will run it
+    site: Site,
+    #[command(flatten)]
+    suite: SuiteArgs,
+    /// The archive to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    cases: CaseArgs,
+    /// Include a course's support folder, under the path that submissions use
+    #[arg(long, value_name = "PATH=FOLDER")]
+    provide: Vec<Provided>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Site {
+    Gradescope,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let Site::Gradescope = self.site;
+        let (suite, options) = (self.suite.load()?, self.options()?);
+        let selected = select(&suite, &self.cases.only)?;
+        let cases = || selected.iter().map(|&index| &suite.cases[index]);
+        let out = self.out.display().to_string();
+        pack::gradescope(&suite, options, &self.provide, &self.out)
+            .with_context(|| format!("cannot write {out}"))?;
+        let most_mib = cases().map(|case| case.limits.memory_kib >> 10).max();
+        if let Some(mib) = most_mib.filter(|&mib| mib > ROOM_MIB) {
+            let note = format!("a case may use {mib} MiB; choose a container with room for that");
+            tell(&paint(NOTE, "note:"), &note);
+        }
+        print(&format!(
+            "Wrote {}. Upload it under Configure Autograder, on the Ubuntu 22.04 image.\n",
+            text::escape(out)
+        ))?;
+        Ok(Exit::Success)
+    }
+
+    /// This command's options, as `grade` takes them.
+    fn options(&self) -> anyhow::Result<Vec<String>> {
+        let Overrides { limits, compare } = self.suite.overrides();
+        let CaseArgs { only, strict, seed } = &self.cases;
+        let mut options = vec![format!("--seed={seed}")];
+        options.extend(strict.then(|| "--strict".to_owned()));
+        options.extend(only.iter().map(|pattern| format!("--only={pattern}")));
+        for (name, amount) in [
+            ("time", limits.cpu_seconds),
+            ("memory", limits.memory_mib),
+            ("output", limits.output_mib),
+        ] {
+            options.extend(amount.map(|amount| format!("--{name}-limit={}", amount.0)));
+        }
+        let how = match compare {
+            None => return Ok(options),
+            Some(Compare::Exact) => "exact".to_owned(),
+            Some(Compare::TrailingBlanks) => "trailing-blanks".to_owned(),
+            Some(Compare::Tokens) => "tokens".to_owned(),
+            Some(Compare::AnyOrder) => "any-order".to_owned(),
+            Some(Compare::Tolerance(distance)) => format!("tolerance={distance}"),
+            Some(Compare::Checker(_)) => {
+                bail!("to pack a checker, put it in the suite's folder and name it in suite.toml")
+            }
+        };
+        options.push(format!("--compare={how}"));
+        Ok(options)
+    }
+}

@@ -1,0 +1,122 @@
+//! One submission's report for CI, a browser and Gradescope, and the packed autograder.
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+#[track_caller]
+fn report(answer: Option<&str>, format: &str, status: i32) -> String {
+    let desk = Desk::new();
+    match answer {
+        Some(answer) => desk.write("work/a.c", program(answer)),
+        None => desk.write("work/a.pdf", ""),
+    }
+    let ran = desk.run(&format!("grade suite work --format {format}"));
+    assert_eq!(ran.status, status, "{}", ran.stderr);
+    assert_lacks(&ran.stdout, &SECRET.to_string());
+    assert_lacks(&ran.stdout, "\x1b");
+    ran.stdout
+}
+
+#[test]
+fn junit_fails_what_lost_points_and_skips_what_is_only_a_note() {
+    let xml = report(Some(UNSIGNED), "junit", 1);
+    assert_has(
+        &xml,
+        r#"<testsuite name="edges" tests="4" skipped="1" errors="0" failures="2""#,
+    );
+    assert_has(&xml, "double.negative: A number may be `&lt; 0`.");
+    assert_lacks(&report(Some("n ? 2 * n : 1"), "junit", 0), "<failure");
+}
+
+#[test]
+fn junit_tells_a_failed_build_from_an_unjudged_submission() {
+    let xml = report(Some(UNBUILDABLE), "junit", 1);
+    assert_has(&xml, r#"<failure message="not built">"#);
+    assert_lacks(&xml, "<script>");
+    let xml = report(None, "junit", 2);
+    assert_has(&xml, r#"<error message="unjudged">"#);
+    assert_lacks(&xml, "<failure");
+}
+
+#[test]
+fn a_page_shows_the_evidence_as_text() {
+    let page = report(Some(r#"printf("<b>\033") + n"#), "html", 1);
+    assert_has(&page, r"&lt;b&gt;\x1b");
+    let page = report(Some(UNBUILDABLE), "html", 1);
+    assert_has(&page, "&lt;script&gt;alert(1)");
+    assert_lacks(&page, "<script");
+    assert_has(&report(None, "html", 2), "This is not a zero.");
+}
+
+fn results(answer: Option<&str>, status: i32) -> Value {
+    serde_json::from_str(&report(answer, "gradescope", status)).unwrap()
+}
+
+#[test]
+fn gradescope_gets_a_test_for_each_case_and_only_the_rule_of_a_hidden_one() {
+    let results = results(Some(UNSIGNED), 1);
+    assert_eq!(results["score"], 6.0);
+    let tests = results["tests"].as_array().unwrap();
+    let sum = |key: &str| {
+        tests
+            .iter()
+            .map(|test| test[key].as_f64().unwrap())
+            .sum::<f64>()
+    };
+    assert_eq!((sum("score"), sum("max_score")), (6.0, 10.0));
+    let hidden = json!({
+        "name": "edges/secret", "score": 0.0, "max_score": 2.0, "status": "failed", "visibility": "visible",
+        "output": "  rule   double.negative: A number may be `< 0`.\n  why    wrong output, in a hidden case\n",
+    });
+    assert_eq!(tests[3], hidden);
+}
+
+#[test]
+fn gradescope_is_told_what_caused_a_zero_and_what_is_no_zero() {
+    let zeroed = results(Some(WRONG), 1);
+    assert_eq!(zeroed["score"], 0.0);
+    assert_has(zeroed["output"].as_str().unwrap(), "`basics` is required");
+    assert_eq!(results(Some(UNBUILDABLE), 1)["tests"][0]["name"], "build");
+    let unjudged = results(None, 2);
+    assert_eq!(unjudged.get("score"), None);
+    assert_eq!(unjudged["tests"][0]["max_score"], 0.0);
+    assert_has(unjudged["output"].as_str().unwrap(), "NOT GRADED");
+}
+
+#[test]
+fn a_packed_autograder_works_under_any_root_and_always_writes_results() {
+    let desk = Desk::new();
+    desk.write("course/twice.h", "#define TWICE(n) (n > 0 ? 2 * n : 1)\n");
+    let packed = desk.run("pack gradescope suite --out a.zip --strict --provide /course=course");
+    assert_eq!(packed.status, 0, "{}", packed.stderr);
+    let mut zip = zip::ZipArchive::new(File::open(desk.path("a.zip")).unwrap()).unwrap();
+    zip.extract(desk.path("root/source")).unwrap();
+    for script in ["setup.sh", "run_autograder"] {
+        assert_eq!(zip.by_name(script).unwrap().unix_mode(), Some(0o100755));
+    }
+    fs::remove_dir_all(desk.path("suite")).unwrap();
+    fs::remove_dir_all(desk.path("course")).unwrap();
+    let script = desk.path("root/run_autograder");
+    fs::copy(desk.path("root/source/run_autograder"), &script).unwrap();
+    let run = || {
+        Command::new("bash").arg(&script).output().unwrap();
+        desk.json("root/results/results.json")
+    };
+
+    assert_has(
+        run()["output"].as_str().unwrap(),
+        "submission cannot be read",
+    );
+    let source = [b"#include \"/course/twice.h\"\n", &*program("TWICE(n)")].concat();
+    desk.write("root/submission/a.c", source);
+    assert_eq!(run()["score"], 5.5);
+    desk.write("root/source/suite/suite.toml", "broken");
+    assert_has(
+        run()["output"].as_str().unwrap(),
+        "stopped before it had a result",
+    );
+}

@@ -1,0 +1,119 @@
+//! The assistant's last word.
+
+use crate::support::*;
+
+const OPTION: &str = "--overrides overrides";
+
+#[test]
+fn each_kind_of_override_changes_the_grade_and_shows_on_the_page() {
+    let desk = Desk::new();
+    desk.write("export/student01_101_1_a.c", program(RIGHT));
+    desk.write(
+        "export/student01_101_2_Makefile",
+        "double:\n    cc -o double a.c\n",
+    );
+    desk.write("export/student02_102_3_one.c", program(WRONG));
+    desk.write("export/student02_102_4_two.c", program(UNSIGNED));
+    desk.write("export/student03_LATE_103_5_a.c", program(RIGHT));
+    desk.write("export/student04_104_6_a.pdf", "");
+    desk.class("", 2);
+
+    desk.write("overrides/101/Makefile", "double:\n\tcc -o double a.c\n");
+    desk.write(
+        "overrides/Student 02/override.toml",
+        "\u{feff}source = 'two.c'\r\n",
+    );
+    desk.write(
+        "overrides/student03-103/override.toml",
+        "adjust = -2.5\nreason = 'A day <late>.'",
+    );
+    desk.write(
+        "overrides/104/override.toml",
+        "score = 7\nreason = 'Read on paper.'",
+    );
+    let said = desk.class(OPTION, 0).stdout;
+    let expected = [
+        "student01,101,false,10,10,graded,4,6",
+        "student02,102,false,6,10,graded,4,2",
+        "student03,103,true,7.5,10,graded,4,6",
+        "student04,104,false,7,10,by_hand,,",
+    ];
+    assert_eq!(desk.grades(), expected);
+    assert_has(&said, "3 submissions graded now, 1 unchanged");
+    assert_has(&said, "student01: 0 -> 10");
+    assert_has(&said, "student03: 10 -> 7.5");
+
+    assert_lacks(&desk.class(OPTION, 0).stdout, "Changed");
+    assert_eq!(desk.grades(), expected, "an adjustment is made only once");
+    assert_eq!(desk.json("out/students/student03-103.json")["score"], 7.5);
+    let shown = [
+        "supplied Makefile",
+        "chose to grade two.c",
+        "A day &lt;late&gt;.",
+        "Read on paper.",
+    ];
+    for (n, words) in (1..).zip(shown) {
+        assert_has(
+            &desk.read(&format!("out/students/student0{n}-10{n}.html")),
+            words,
+        );
+    }
+    assert_has(
+        &desk.class("", 2).stdout,
+        "the last run had --overrides overrides",
+    );
+}
+
+#[test]
+fn an_adjustment_makes_neither_a_negative_grade_nor_one_from_nothing() {
+    let desk = Desk::new();
+    desk.write("export/01.c", program(UNSIGNED));
+    desk.write("export/02.pdf", "");
+    for student in ["01", "02"] {
+        desk.write(
+            &format!("overrides/{student}/override.toml"),
+            "adjust = -9\nreason = 'Late.'",
+        );
+    }
+    desk.class(OPTION, 2);
+    assert_eq!(
+        desk.grades(),
+        ["01,01,,0,10,graded,4,2", "02,02,,,10,unjudged,,"]
+    );
+}
+
+#[test]
+fn a_mistake_in_an_override_is_named_before_anyone_is_graded() {
+    let desk = Desk::new();
+    desk.write("export/01.c", program(RIGHT));
+    for (settings, complaint) in [
+        (
+            "adjust = -1",
+            "01/override.toml: a change of points needs its reason",
+        ),
+        ("\nadjst = -1", "01/override.toml:2: unknown key `adjst`"),
+        ("adjust = nan\nreason = 'x'", "numbers of points"),
+        ("score = -1\nreason = 'x'", "cannot be negative"),
+    ] {
+        desk.write("overrides/01/override.toml", settings);
+        assert_has(&desk.class(OPTION, 2).stderr, complaint);
+    }
+    assert!(!desk.path("out/students/01.json").exists());
+}
+
+#[test]
+fn an_override_must_name_one_student() {
+    let desk = Desk::new();
+    desk.write("export/student_101_1_a.pdf", "");
+    desk.write("export/student_102_2_a.pdf", "");
+    desk.write("overrides/103/Makefile", "");
+    assert_has(
+        &desk.class(OPTION, 2).stdout,
+        "overrides/103 was not used: no student",
+    );
+    desk.write("overrides/student/Makefile", "");
+    assert_has(
+        &desk.class(OPTION, 2).stderr,
+        "name it student-101 or student-102",
+    );
+}
