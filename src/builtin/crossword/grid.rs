@@ -115,7 +115,7 @@ impl Grid {
         grid
     }
 
-    fn filled(height: usize, width: usize, open: bool) -> Self {
+    pub fn filled(height: usize, width: usize, open: bool) -> Self {
         Self {
             open: vec![vec![open; width]; height],
         }

@@ -131,9 +131,23 @@ pub fn too_many_words(random: &mut Random) -> Draft {
 }
 
 pub fn lengths_differ(random: &mut Random) -> Draft {
-    if random.random_ratio(1, 8) {
-        return too_many_runs(random);
+    match random.random_range(0..8) {
+        0 | 1 => too_many_runs(random),
+        2 => longest_word_too_long(random),
+        _ => one_word_wrong(random),
     }
+}
+
+/// A program that cuts words off at the limit finds that this one fits.
+fn longest_word_too_long(random: &mut Random) -> Draft {
+    let (grid, mut words) = with_words(random, Grid::filled(1, MAX_SIDE, true), &[26]);
+    for word in words.iter_mut().filter(|word| word.len() == MAX_SIDE) {
+        word.push(pick(random, ALPHABET));
+    }
+    Draft::new(&grid, words)
+}
+
+fn one_word_wrong(random: &mut Random) -> Draft {
     let mut draft = one_solution(random);
     let words = &mut draft.words;
     let (at, has_room) = (random.random_range(0..words.len()), words.len() < MAX_WORDS);

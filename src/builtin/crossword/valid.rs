@@ -46,6 +46,9 @@ pub fn many_solutions(random: &mut Random) -> Draft {
 pub fn equal_words(random: &mut Random) -> Draft {
     loop {
         let draft = easy_puzzle(random, 1.., |random| {
+            if random.random_ratio(1, 3) {
+                return near_twins(random);
+            }
             let grid = small_grid(random);
             with_words(random, grid, &[1, 2, 2, 3])
         });
@@ -53,6 +56,14 @@ pub fn equal_words(random: &mut Random) -> Draft {
             return draft;
         }
     }
+}
+
+/// Two rows that differ in one letter, which a partial comparison takes for equal words.
+fn near_twins(random: &mut Random) -> (Grid, Vec<Line>) {
+    let width = random.random_range(2..=MAX_SIDE);
+    let mut letters = vec![random_word(random, ALPHABET, width); 2];
+    letters[1][index_favouring_ends(random, width)] = pick(random, ALPHABET);
+    cut_words(random, Grid::filled(2, width, true), &letters)
 }
 
 /// Every height and width, with the limit the likeliest.
@@ -96,6 +107,10 @@ pub fn with_words(random: &mut Random, grid: Grid, alphabet_sizes: &[usize]) -> 
     let letters: Vec<Line> = (0..grid.height())
         .map(|_| random_word(random, &alphabet, grid.width()))
         .collect();
+    cut_words(random, grid, &letters)
+}
+
+fn cut_words(random: &mut Random, grid: Grid, letters: &[Line]) -> (Grid, Vec<Line>) {
     let mut words: Vec<Line> = (grid.runs().iter())
         .map(|run| run.cells.iter().map(|&(r, c)| letters[r][c]).collect())
         .collect();
