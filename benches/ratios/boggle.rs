@@ -9,6 +9,21 @@ use crate::measure::{Target, best_of, compile_c, in_checkout, row, time, time_ro
 const BOGGLE: &str = env!("CARGO_BIN_EXE_boggle");
 const ORDINARY: &str = "4 4 perslatgsineters";
 const TWO_BLANKS: &str = "4 4 persl__gsineters";
+/// Runs a command and prints its peak in KiB. A child inherits its parent's peak, so the parent
+/// has to be this small.
+const PEAK: &str = r#"#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int main(int argc, char **argv) {
+    int status = 1;
+    struct rusage usage;
+    if (fork() == 0) _exit(execv(argv[1], argv + 1));
+    wait4(-1, &status, 0, &usage);
+    fprintf(stderr, "%ld", usage.ru_maxrss);
+    return status != 0;
+}
+"#;
 
 pub fn run(folder: &Path) {
     let words = folder.join("words");
@@ -48,11 +63,22 @@ pub fn run(folder: &Path) {
         );
     }
 
+    fs::write(folder.join("peak.c"), PEAK).expect("the source");
+    let peak = compile_c(&folder.join("peak.c"), folder);
+    let peak_mib = |program: &Path, args: &str| {
+        let mut command = Command::new(&peak);
+        command.arg(program).args(args.split(' '));
+        let input = fs::File::open(&words).expect("the dictionary");
+        let output = command.stdin(input).output().expect("it starts");
+        assert!(output.status.success(), "{command:?} failed");
+        let kib = String::from_utf8_lossy(&output.stderr).parse::<f64>();
+        kib.expect("a number") / 1024.0
+    };
     for args in [ORDINARY, TWO_BLANKS] {
         row(
             &format!("boggle {args}, peak memory"),
-            peak_mib(folder, ours, args),
-            peak_mib(folder, sample, args),
+            peak_mib(ours, args),
+            peak_mib(sample, args),
             "MiB",
             Target {
                 must: 1.0,
@@ -61,44 +87,3 @@ pub fn run(folder: &Path) {
         );
     }
 }
-
-/// The peak that the grader reports for one run, in a suite of one case.
-fn peak_mib(folder: &Path, program: &Path, args: &str) -> f64 {
-    let suite = folder.join("suite");
-    fs::create_dir_all(suite.join("peak")).expect("a folder");
-    let args: Vec<_> = args.split(' ').collect();
-    let case = format!("{CASE}args = {args:?}");
-    for (name, text) in [
-        ("suite.toml", SUITE),
-        ("spec.md", "### `runs` (stated)\nThe program runs."),
-        ("peak/cases.toml", &case),
-    ] {
-        fs::write(suite.join(name), text).expect("the suite");
-    }
-    fs::copy(folder.join("words"), suite.join("peak/run.in")).expect("the input");
-
-    let mut grade = Command::new(env!("CARGO_BIN_EXE_gridmark"));
-    grade
-        .arg("grade")
-        .args([&suite, program])
-        .args(["--format", "json"]);
-    let output = grade.output().expect("it starts");
-    assert!(output.status.success(), "{output:?}");
-    let report: serde_json::Value = serde_json::from_slice(&output.stdout).expect("a report");
-    report["cases"][0]["peak_kib"].as_f64().expect("a peak") / 1024.0
-}
-
-const SUITE: &str = "
-format = 1
-name = 'peak'
-limits = { cpu_seconds = 60, wall_seconds = 120, output_mib = 16 }
-group = [{ name = 'peak', points = 1 }]
-";
-
-const CASE: &str = "
-[[case]]
-name = 'run'
-clauses = ['runs']
-any_stdout = true
-exit = 0
-";
