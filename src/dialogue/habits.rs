@@ -144,7 +144,10 @@ impl<'a> Choices<'a> {
         let trouble = self.before_trouble.unwrap_or(self.made.len());
         let mut trials = Vec::new();
         for (index, made) in self.made.iter().enumerate() {
-            let distance = if index < trouble {
+            let distance = if made.choice == Choice::Finish {
+                // Nothing before it shows whether this one was right.
+                1
+            } else if index < trouble {
                 trouble - index
             } else {
                 1 + index - trouble + LATER

@@ -45,6 +45,12 @@ fn entries(line: &str) -> Vec<Entry> {
             r#"|["']? +(?:to|for|para) +)|["'](?P<word>[a-z]+)["'] +(?:to|for|para|-) +"#
         ))
     });
+    /// `To play, press 'p'`
+    static KEY_TOLD: LazyLock<Pattern> = LazyLock::new(|| {
+        Pattern::fixed(
+            r#"(?P<label>.*\w)\W+(?:press|type|enter|insert|write|choose)\W+(?P<key>\w|\w+\b["'])\W*$"#,
+        )
+    });
     /// `Play (1)`, `Play ..... 1`
     static KEY_LAST: LazyLock<Pattern> = LazyLock::new(|| {
         Pattern::fixed(r"(?P<label>[a-z][a-z ]+?) *(?:[(\[]|[->.]+ *)(?P<key>\d)(?:[)\]]| *$)")
@@ -56,7 +62,7 @@ fn entries(line: &str) -> Vec<Entry> {
             .filter_map(|found| {
                 let (key, label) = (found.group("key")?, found.group("label")?);
                 let label = format!("{}{label}", if prefix { key } else { "" });
-                let key = key.into();
+                let key = key.trim_end_matches(['"', '\'']).into();
                 Some(Entry { key, label })
             })
             .collect()
@@ -81,7 +87,7 @@ fn entries(line: &str) -> Vec<Entry> {
         .collect();
     key_first
         .filter(|entries| !entries.is_empty())
-        .unwrap_or_else(|| whole(&KEY_LAST, false))
+        .unwrap_or_else(|| [whole(&KEY_TOLD, false), whole(&KEY_LAST, false)].concat())
 }
 
 #[cfg(test)]
@@ -106,6 +112,7 @@ mod tests {
             "Choose (1: play, 2: quit)",
             "Press 1 to play\nPress '2' to quit",
             "Play (1)\nQuit (2)",
+            "Play: press '1'\nQuit, type 2",
             "Play ..... 1\nQuit -> 2",
         ] {
             assert_eq!(keys(text), "1=play 2=quit", "{text}");

@@ -17,11 +17,13 @@ mod script;
 mod stage;
 mod steps;
 mod talk;
+#[cfg(test)]
+mod tests;
 mod transcript;
 mod values;
 
 pub use play::play;
-pub use rules::{Dialogue, DialogueError};
+pub use rules::Dialogue;
 pub use script::Script;
 
 use crate::sandbox::Observation;

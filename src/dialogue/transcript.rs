@@ -7,7 +7,7 @@ use crate::sandbox::Reply;
 
 /// What a Windows user presses to end the input.
 const CTRL_Z: &str = "\u{1a}";
-/// A drawing of more lines than this is left out, unless it is the last.
+/// A drawing of more lines than this is left out.
 const SHORT_DRAWING: usize = 6;
 /// The most that is kept of a flood of output.
 pub const LONGEST_SCREEN: usize = 1 << 17;
@@ -91,14 +91,11 @@ impl Transcript {
         let lines = all.lines().map(str::trim_end).filter(|l| !l.is_empty());
         let lines: Vec<&str> = lines.collect();
         let is_drawn = |line: &str| !has_words(line) && !line.contains('«');
-        let runs: Vec<&[&str]> = lines.chunk_by(|a, b| is_drawn(a) && is_drawn(b)).collect();
-        let last_drawing = runs.iter().rposition(|run| run.len() > SHORT_DRAWING);
-        let shown = runs.iter().enumerate().map(|(index, run)| {
-            match run.len() > SHORT_DRAWING && Some(index) != last_drawing {
-                true => format!("[a drawing of {} lines]\n", run.len()),
-                false => run.join("\n") + "\n",
-            }
-        });
-        shown.collect()
+        let runs = lines.chunk_by(|a, b| is_drawn(a) && is_drawn(b));
+        runs.map(|run| match run.len() {
+            ..=SHORT_DRAWING => run.join("\n") + "\n",
+            lines => format!("[a drawing of {lines} lines]\n"),
+        })
+        .collect()
     }
 }

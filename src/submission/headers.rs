@@ -11,6 +11,7 @@ use regex::bytes::{Captures, Regex};
 use super::languages::Language;
 use super::{Unjudged, tree};
 use crate::suite::Recipe;
+use crate::text;
 
 static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(?m)^([ \t]*#[ \t]*include[ \t]*)(["<])([^">\n]+)[">]"#)
@@ -39,6 +40,10 @@ pub fn mend_includes(root: &Path, files: &[PathBuf], recipe: &Recipe) -> io::Res
     };
     for file in files.iter().filter(is_code) {
         let source = fs::read(root.join(file))?;
+        let mut source = text::clean(&source).into_owned();
+        if recipe.headers.is_some() {
+            source = without_visual_cpp(source);
+        }
         let mended = INCLUDE.replace_all(&source, |include: &Captures| {
             let name = String::from_utf8_lossy(&include[3]);
             match respell(root, files, recipe, file, &name, &include[2] == b"\"") {
@@ -49,6 +54,24 @@ pub fn mend_includes(root: &Path, files: &[PathBuf], recipe: &Recipe) -> io::Res
         fs::write(root.join(file), mended)?;
     }
     Ok(())
+}
+
+/// Rewrites what only Visual C++ accepts, where the standard form means the same.
+fn without_visual_cpp(source: Vec<u8>) -> Vec<u8> {
+    static FORMS: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
+        [
+            (r"(?m)^([ \t]*)void(\s+main\s*\()", "${1}int${2}"),
+            (r"(\w[ >]*&) *const( +\w+ *[,)])", "${1}${2}"),
+            (
+                r"\bthrow +(?:std::)?exception\( *([^) ])",
+                "throw std::runtime_error(${1}",
+            ),
+        ]
+        .map(|(old, new)| (Regex::new(old).expect("the pattern is valid"), new))
+    });
+    FORMS.iter().fold(source, |source, (old, new)| {
+        old.replace_all(&source, new.as_bytes()).into_owned()
+    })
 }
 
 fn respell(
@@ -71,8 +94,9 @@ fn respell(
         let like = files
             .iter()
             .filter(|file| tree::ends_with(file, &ending) && *file != includer);
+        // Nearness comes first: the other program may have a file that is spelt this very way.
         let nearest =
-            like.min_by_key(|file| (!file.ends_with(&ending), tree::distance(folder, file)));
+            like.min_by_key(|file| (tree::distance(folder, file), !file.ends_with(&ending)));
         match nearest {
             // The search path decides among files that are spelt right.
             Some(file) if file.ends_with(name) && !name.contains('/') => return None,
@@ -108,20 +132,46 @@ pub fn install(scratch: &Path, recipe: &Recipe) -> io::Result<Flags> {
     Ok(flags)
 }
 
-/// A build that fails on a Windows name which the stand-ins lack may be sound on Windows.
+/// A build that fails on what Windows has and the stand-ins lack may be sound on Windows.
 pub fn check_symbols(log: &str) -> Result<(), Unjudged> {
-    static MISSING: LazyLock<regex::Regex> = LazyLock::new(|| {
-        let pattern = r"error: ['‘]([A-Z][A-Z_]{3,}|(?:Get|Set|Read|Write|Fill|Flush)[A-Z]\w+|_\w+|\w+_s)['’] (?:was not declared|does not name|has not been declared)";
-        regex::Regex::new(pattern).expect("the pattern is valid")
-    });
-    match MISSING.captures(log) {
-        Some(found) => Err(Unjudged::new(
-            format!(
-                "the program uses {}, which the stand-in headers lack",
-                &found[1]
+    const DECLARE: &str =
+        "Add it to a copy of the suite's headers (gridmark new DIR --from SUITE).";
+    const REWRITE: &str = "Rewrite that line in a copy of the submission, or grade it on Windows.";
+    static SIGNS: LazyLock<[(regex::Regex, &str, &str); 3]> = LazyLock::new(|| {
+        let name = concat!(
+            r"['‘]([A-Z][A-Z0-9_]{3,}|_\w+|\w+_s|(?:Get|Set|Read|Write|Fill|Flush|Peek|Create|Find",
+            r"|Show|Send|Shell|Query|Alloc|Free|Enable|Delete|Copy|Move|Wait|Load)[A-Z]\w+)['’] ",
+            r"(?:was not declared|does not name|has not been declared)"
+        );
+        let header = r"fatal error: ((?:win|shell|shl|comm|atl|afx|crt|corecrt|vcruntime|intrin|wtypes|x[a-z]+)\w*(?:\.h)?): No such";
+        let extension = concat!(
+            r"error: (cannot bind non-const lvalue reference|jump to (?:case )?label",
+            r"|expected primary-expression before ['‘]unsigned['’]|expected ['‘]\(['’] before ['‘]each['’])"
+        );
+        [
+            (name, "uses $1, which the stand-in headers lack", DECLARE),
+            (
+                header,
+                "includes $1, for which there is no stand-in",
+                DECLARE,
             ),
-            "Declare it in a copy of the suite's headers (gridmark new DIR --from SUITE).",
-        )),
-        None => Ok(()),
+            (
+                extension,
+                "may rely on Visual C++, which allows this: $1",
+                REWRITE,
+            ),
+        ]
+        .map(|(sign, why, remedy)| {
+            let sign = regex::Regex::new(sign).expect("the pattern is valid");
+            (sign, why, remedy)
+        })
+    });
+    for (sign, why, remedy) in SIGNS.iter() {
+        if let Some(found) = sign.captures(log) {
+            let mut reason = String::from("the program ");
+            found.expand(why, &mut reason);
+            return Err(Unjudged::new(reason, *remedy));
+        }
     }
+    Ok(())
 }

@@ -73,8 +73,12 @@ pub fn choose<'a>(
     if !prefer(&mut left, |file| mains.iter().any(|main| main == file)) {
         left.truncate(1);
     }
+    // A word that the suite asks for, as in `BoardGenerator`, does not mark a side program.
+    let side_words = SIDE_PROGRAMS
+        .iter()
+        .filter(|word| !recipe.main.iter().any(|w| w == *word));
     prefer(&mut left, |file| {
-        !SIDE_PROGRAMS.iter().any(|word| has_word(file, word))
+        !side_words.clone().any(|word| has_word(file, word))
     });
     prefer(&mut left, |file| {
         recipe.program.iter().any(|name| is_named(file, name))

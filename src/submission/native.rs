@@ -34,12 +34,15 @@ struct Dialect {
     dot_c: Language,
     c: &'static str,
     cpp: &'static str,
+    /// Asks the suite's prelude to bring in more headers than usual, or fewer.
+    prelude: Option<&'static str>,
 }
 
 const USUAL: Dialect = Dialect {
     dot_c: Language::C,
     c: "-std=gnu17",
     cpp: "-std=gnu++17",
+    prelude: None,
 };
 
 pub fn start(executable: PathBuf, name: &str) -> Start {
@@ -69,7 +72,7 @@ pub fn build(
     mains: &[PathBuf],
     files: &[PathBuf],
 ) -> Made {
-    let dialects = match Language::of(main) {
+    let dialects: Vec<_> = match Language::of(main) {
         Some(Language::C) => {
             // Strict C frees names such as `getline`, which the GNU headers take.
             let strict = Dialect {
@@ -90,9 +93,25 @@ pub fn build(
                 .flatten()
                 .collect()
         }
-        _ => ["-std=gnu++17", "-std=gnu++14", "-std=gnu++20"]
-            .map(|cpp| Dialect { cpp, ..USUAL })
-            .to_vec(),
+        _ => {
+            let cpp = |cpp, prelude| Dialect {
+                cpp,
+                prelude,
+                ..USUAL
+            };
+            let more = cpp(USUAL.cpp, Some("-DGRIDMARK_MORE_HEADERS"));
+            let older = cpp("-std=gnu++14", Some("-DGRIDMARK_FEWER_HEADERS"));
+            let more = recipe.prelude.is_some().then_some(more);
+            [
+                Some(USUAL),
+                more,
+                Some(older),
+                Some(cpp("-std=gnu++20", None)),
+            ]
+            .into_iter()
+            .flatten()
+            .collect()
+        }
     };
     let plan = Plan {
         recipe,
@@ -173,6 +192,7 @@ impl Plan<'_> {
             );
         } else {
             args.extend(["-xc++", dialect.cpp].map(Into::into));
+            args.extend(dialect.prelude.map(Into::into));
             args.extend(self.stand_ins.cpp_only.iter().cloned());
         }
         args.extend(self.stand_ins.all.iter().cloned());

@@ -30,8 +30,8 @@
 #include <string>
 #include <utility>
 // These take names such as `count` and `y1`, which a program for MinGW may have as its own. A build
-// that fails is tried again as C++14, and then goes without them.
-#if __cplusplus > 201402L
+// that fails is tried again without them.
+#ifndef GRIDMARK_FEWER_HEADERS
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -70,11 +70,19 @@ class Keyboard : public std::streambuf {
     int pbackfail(int c) override { return std::ungetc(c == EOF ? last : c, stdin); }
 };
 
-inline bool open_console() {
-    static bool open = (std::setvbuf(stdout, nullptr, _IONBF, 0), std::cin.rdbuf(new Keyboard));
-    return open;
+// With both streams buffered by line, as at a terminal, any read first shows the prompt.
+struct Console {
+    Console() {
+        std::setvbuf(stdin, nullptr, _IOLBF, BUFSIZ);
+        std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
+        std::cin.rdbuf(new Keyboard);
+    }
+};
+inline Console &open_console() {
+    static Console console;
+    return console;
 }
-static const bool console_is_open = open_console();
+static Console &console = open_console();
 
 // These take the place of the C library's functions at link time, under other names in C++.
 #define GRIDMARK_REPLACE(type, name, parameters)                        \
@@ -129,3 +137,15 @@ template <class... A> int sprintf_s(char *to, size_t size, const char *format, A
 template <size_t N, class... A> int sprintf_s(char (&to)[N], const char *format, A... values) {
     return std::snprintf(to, N, format, values...);
 }
+
+// A build that fails is also tried with these, for a program that includes them under
+// `#ifdef _WIN32` and calls them outside it.
+#ifdef GRIDMARK_MORE_HEADERS
+#include <conio.h>
+#include <windows.h>
+#include <array>
+#include <functional>
+#include <iomanip>
+#include <numeric>
+#include <sstream>
+#endif

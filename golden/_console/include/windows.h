@@ -205,7 +205,7 @@ GRIDMARK_SUCCEEDS(wcscpy_s)
 
 // The real header has these as macros, which take two different types. As macros they would break
 // the standard headers that are included later.
-#ifndef NOMINMAX
+#if !defined(NOMINMAX) && !defined(GRIDMARK_FEWER_HEADERS)
 template <class A, class B> typename std::common_type<A, B>::type min(const A &a, const B &b) {
     return a < b ? a : b;
 }

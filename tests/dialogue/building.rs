@@ -1,0 +1,62 @@
+//! Submissions as they come from Visual Studio.
+
+use crate::{PLAIN_RUN, folder, grade};
+
+const MAIN: &str = r#"#include "board.h"
+#include "..\Common\SCREEN.H"
+#ifdef _WIN32
+#include <windows.h>
+#endif
+void main() {
+    Sleep(60000);
+    for (clock_t end = clock() + 60 * CLOCKS_PER_SEC; clock() < end;) {}
+    std::ofstream board("..\\Boards\\mine.txt");
+    std::string line;
+    if (!getline(std::ifstream("greeting.TXT"), line)) return;
+    for (show("Size: "); getline(std::cin, line); show("Instruction: ")) board << line << '\n';
+}"#;
+
+#[test]
+fn the_builder_is_chosen_and_linked_with_what_it_needs() {
+    let utf16 = MAIN.replace('\n', "\r\n");
+    let utf16 = "\u{feff}".encode_utf16().chain(utf16.encode_utf16());
+    let main: Vec<u8> = utf16.flat_map(u16::to_le_bytes).collect();
+    let show = b"#include <conio.h>\nvoid show(const char *text) { _cputs(text); }";
+    let submission = folder(&[
+        ("BoardBuilder/src/main.cpp", &main[..]),
+        ("BoardBuilder/include/Board.h", b"#include <fstream>"),
+        ("BoardBuilder/Greeting.txt", b"Hello\n"),
+        ("ScrabbleJunior/main.cpp", b"int main() { not C++ }"),
+        ("ScrabbleJunior/board.h", b"#error the game's header"),
+        ("common/screen.h", b"void show(const char *text);"),
+        ("common/screen.cpp", show),
+    ]);
+    grade("board-builder", submission.path(), PLAIN_RUN).assert(0, &[]);
+}
+
+#[test]
+fn the_game_is_chosen_among_several_mains_in_one_folder() {
+    let submission = folder(&[
+        ("ScrabbleBoardBuilder.c", "int main(void) { not C }"),
+        ("Scrabble.c", "int main(void) { return 0; }"),
+    ]);
+    grade("scrabble-junior", submission.path(), &[]).assert(1, &["without reading anything"]);
+}
+
+#[test]
+fn two_equal_candidates_are_unjudged() {
+    let main = "int main() {}";
+    let submission = folder(&[("BuilderV1.cpp", main), ("BuilderV2.cpp", main)]);
+    let both = ["BuilderV1.cpp", "BuilderV2.cpp"];
+    grade("board-builder", submission.path(), &[]).assert(2, &both);
+}
+
+#[test]
+fn a_windows_symbol_that_we_lack_is_unjudged_and_a_mistake_is_not() {
+    let source = "#include <windows.h>\nint main() { return GetAsyncKeyState(VK_SPACE); }";
+    let submission = folder(&[("main.cpp", source)]);
+    grade("board-builder", submission.path(), &[]).assert(2, &["GetAsyncKeyState"]);
+
+    let submission = folder(&[("main.c", "int main(void) { return misspelt; }")]);
+    grade("board-builder", submission.path(), &[]).assert(1, &["0 / 20", "misspelt"]);
+}

@@ -1,0 +1,116 @@
+//! The programs here are in C, which builds quickly. The builders save whatever they are given.
+
+use std::path::Path;
+
+use crate::{PLAIN_RUN, folder, grade};
+
+const ALIEN: &str = r#"
+#include <stdio.h>
+int main(void) {
+    char line[99];
+    int rows, cols;
+    printf("Kiel granda? "), fflush(stdout);
+    if (scanf("%d/%d", &rows, &cols) != 2) return 1;
+    FILE *board = fopen("tabulo.txt", "w");
+    fprintf(board, "%d x %d\n", rows, cols);
+    while (printf("Vorto 7> "), fflush(stdout), scanf(" %98[^\n]", line) == 1 && line[0] == '+')
+        fprintf(board, "%s\n", line + 1);
+    return fclose(board);
+}"#;
+
+const SIZE_RULE: &str = "[[rule]]\nprompt = 'granda'\nreply = '{rows}/{cols}'\n";
+const WORD_RULE: &str =
+    "finish = 'fino'\n[[rule]]\nprompt = 'vorto'\nreply = '+{row}{col} {dir} {word}'";
+
+#[test]
+fn both_references_earn_full_marks_through_the_same_driver() {
+    let builder = Path::new(env!("CARGO_BIN_EXE_board-builder"));
+    grade("board-builder", builder, &[]).assert(0, &["20 / 20"]);
+    let game = Path::new(env!("CARGO_BIN_EXE_scrabble-junior"));
+    let unchecked = ["20 / 20", "Not checked", "move.in-hand", "turn.exchange"];
+    grade("scrabble-junior", game, &[]).assert(0, &unchecked);
+}
+
+#[test]
+fn an_unknown_prompt_is_unjudged_with_the_transcript_and_a_rule_to_start_from() {
+    let submission = folder(&[("a.c", ALIEN)]);
+    let advice = [
+        "Kiel granda? «Enter»",
+        r#"No rule answers the prompt "Kiel granda?""#,
+        r#"[[rule]] prompt = 'Kiel granda\?' reply = "{rows} x {cols}""#,
+    ];
+    grade("board-builder", submission.path(), &[]).assert(2, &advice);
+}
+
+#[test]
+fn the_submissions_dialogue_and_the_one_given_add_up() {
+    let submission = folder(&[("a.c", ALIEN), ("dialogue.toml", SIZE_RULE)]);
+    let next = [r"prompt = 'Vorto \d+>'"];
+    grade("board-builder", submission.path(), PLAIN_RUN).assert(2, &next);
+
+    let given = folder(&[("mine.toml", WORD_RULE)]);
+    let given = given.path().join("mine.toml");
+    let options = [
+        "--dialogue",
+        given.to_str().unwrap(),
+        "--only",
+        "bounds/row-far-outside",
+    ];
+    let failure = ["accepted `Za H CAT`", "Vorto 7> «+Za H CAT»", "«fino»"];
+    grade("board-builder", submission.path(), &options).assert(1, &failure);
+}
+
+#[test]
+fn a_broken_dialogue_is_unjudged_and_names_its_line() {
+    let submission = folder(&[("a.c", ALIEN), ("dialogue.toml", "\nfinsh = 'x'")]);
+    grade("board-builder", submission.path(), &[]).assert(2, &["dialogue.toml:2", "finsh"]);
+}
+
+#[test]
+fn a_program_that_reads_nothing_scores_nothing() {
+    let submission = folder(&[("a.c", "int main(void) { return 0; }")]);
+    let zero = ["0 / 20", "without reading anything"];
+    grade("scrabble-junior", submission.path(), &[]).assert(1, &zero);
+}
+
+#[test]
+fn a_crash_on_a_plain_answer_scores_nothing() {
+    let source = r#"
+        #include <stdio.h>
+        #include <stdlib.h>
+        int main(void) { printf("Rows: "), fflush(stdout), getchar(), abort(); }"#;
+    let submission = folder(&[("a.c", source)]);
+    grade("board-builder", submission.path(), &[]).assert(1, &["0 / 20", "Rows: «15»"]);
+}
+
+#[test]
+fn a_crash_on_our_guess_is_unjudged() {
+    let source = r#"
+        #include <stdio.h>
+        #include <stdlib.h>
+        int main(void) { printf("Kiom? "), fflush(stdout), getchar(), abort(); }"#;
+    let submission = folder(&[("a.c", source)]);
+    grade("board-builder", submission.path(), &[]).assert(2, &["Kiom?"]);
+}
+
+#[test]
+fn the_one_form_that_a_program_takes_is_found_by_trial() {
+    let source = r#"
+        #include <stdio.h>
+        #include <string.h>
+        char line[99], word[99], row, col, way;
+        int ask(const char *prompt) { return puts(prompt), fflush(stdout), !!fgets(line, 99, stdin); }
+        int main(void) {
+            int rows, cols;
+            while (ask("Size?") && sscanf(line, "%dx%d", &rows, &cols) != 2) puts("Invalid.");
+            FILE *board = fopen("board.tmp", "w");
+            fprintf(board, "%d x %d\n", rows, cols);
+            while (ask("Instruction?") && strcmp(line, "done\n")) {
+                if (sscanf(line, "%[a-z] %c%c %c", word, &row, &col, &way) != 4) puts("Invalid.");
+                else fprintf(board, "%c%c %c %s\n", row, col, way, word);
+            }
+            return fclose(board) || feof(stdin) || rename("board.tmp", "board.txt");
+        }"#;
+    let submission = folder(&[("a.c", source)]);
+    grade("board-builder", submission.path(), &["--only", "size/wide"]).assert(0, &[]);
+}
