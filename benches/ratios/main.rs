@@ -1,6 +1,8 @@
 //! Every speed figure, as a ratio to its baseline in the same run.
 //! `cargo bench` runs all the sections; `cargo bench -- NAME` runs one.
 
+mod boggle;
+mod crossword;
 mod grader;
 mod measure;
 
@@ -9,7 +11,12 @@ use std::path::Path;
 /// Each is given an empty folder to work in.
 type Section = (&'static str, fn(&Path));
 
-const SECTIONS: &[Section] = &[("cases", grader::cases), ("class", grader::class)];
+const SECTIONS: &[Section] = &[
+    ("cases", grader::cases),
+    ("class", grader::class),
+    ("boggle", boggle::run),
+    ("crossword", crossword::run),
+];
 
 fn main() {
     let args: Vec<String> = std::env::args().skip(1).collect();

@@ -1,0 +1,122 @@
+//! Replays each fuzz target's body on seeds made from the goldens and on its past findings.
+//! The seeds are left in `target/tmp/corpus/TARGET`, for the fuzzer to start from.
+#![cfg(target_os = "linux")]
+
+mod board_file;
+mod boggle_input;
+mod boggle_solvers;
+mod builder_dialogue;
+mod crossword_solvers;
+mod crossword_validator;
+mod game_dialogue;
+mod suite_loader;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use gridmark::suite::{Overrides, Source, Suite};
+
+/// Larger goldens make slow seeds, and teach the fuzzer nothing more.
+const LARGEST_SEED: usize = 4096;
+
+macro_rules! targets {
+    ($($target:ident: $seeds:expr,)*) => {
+        mod replays_its_seeds_and_findings {
+            use super::*;
+            $(#[test]
+            fn $target() {
+                replay(stringify!($target), $seeds, super::$target::check);
+            })*
+        }
+    };
+}
+
+targets! {
+    board_file: boards(),
+    boggle_input: runs("boggle"),
+    boggle_solvers: runs("boggle"),
+    builder_dialogue: runs("board-builder"),
+    crossword_solvers: runs("crossword"),
+    crossword_validator: runs("crossword"),
+    game_dialogue: runs("scrabble-junior"),
+    suite_loader: suites(),
+}
+
+fn replay(target: &str, mut seeds: Vec<Vec<u8>>, check: fn(&[u8])) {
+    seeds.retain(|seed| seed.len() <= LARGEST_SEED);
+    assert!(!seeds.is_empty());
+    let findings = fs::read_dir(in_checkout("tests/fuzzing/findings").join(target));
+    let findings = findings
+        .into_iter()
+        .flatten()
+        .map(|file| fs::read(file.unwrap().path()).unwrap());
+    let corpus = Path::new(env!("CARGO_TARGET_TMPDIR"))
+        .join("corpus")
+        .join(target);
+    fs::create_dir_all(&corpus).unwrap();
+    for (number, input) in findings.chain(seeds).enumerate() {
+        fs::write(corpus.join(format!("seed-{number}")), &input).unwrap();
+        check(&input);
+    }
+}
+
+fn in_checkout(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn golden(name: &str) -> Suite {
+    Suite::load(
+        Source::Folder(in_checkout("golden").join(name)),
+        &Overrides::default(),
+    )
+    .unwrap()
+}
+
+/// Each case's arguments on a line, if it has any, and then its stdin.
+fn runs(name: &str) -> Vec<Vec<u8>> {
+    let suite = golden(name);
+    let batches = suite.cases.iter().filter_map(|case| case.batch());
+    let seeds = batches
+        .filter(|batch| batch.generated.is_none())
+        .map(|batch| {
+            let line = if batch.args.is_empty() {
+                String::new()
+            } else {
+                batch.args.join(" ") + "\n"
+            };
+            [line.as_bytes(), &suite.bytes(&batch.stdin).unwrap()].concat()
+        });
+    seeds.collect()
+}
+
+fn boards() -> Vec<Vec<u8>> {
+    let suite = golden("scrabble-junior");
+    let files = suite.cases.iter().flat_map(|case| &case.files);
+    files
+        .map(|(_, text)| suite.bytes(text).unwrap().into_owned())
+        .collect()
+}
+
+/// The first cases of each group of goldens, as a suite of one group.
+fn suites() -> Vec<Vec<u8>> {
+    let mut seeds = Vec::new();
+    for suite in ["boggle", "crossword"].map(golden) {
+        let folder = suite.source.folder().unwrap();
+        let read = |path: &str| fs::read_to_string(folder.join(path)).unwrap();
+        let manifest = read("suite.toml");
+        let (settings, _) = manifest.split_once("[[group]]").unwrap();
+        let settings = settings.replace(&format!("{}.md", suite.name), "spec.md");
+        let clauses = suite.clauses.iter();
+        let spec: String = clauses
+            .map(|c| format!("### `{}` ({})\nA rule.\n", c.name, c.standing.word()))
+            .collect();
+        for group in &suite.groups {
+            let cases = read(&format!("{}/cases.toml", group.name));
+            let first: Vec<_> = cases.split("[[case]]").take(3).collect();
+            let cases = first.join("[[case]]");
+            seeds
+                .push(format!("{settings}[[group]]\nname = \"g\"\n\0{spec}\0{cases}").into_bytes());
+        }
+    }
+    seeds
+}
