@@ -98,7 +98,7 @@ fn the_one_form_that_a_program_takes_is_found_by_trial() {
     let source = r#"
         #include <stdio.h>
         #include <string.h>
-        char line[99], word[99], row, col, way;
+        char line[99], word[99], row, col, way, end;
         int ask(const char *prompt) { return puts(prompt), fflush(stdout), !!fgets(line, 99, stdin); }
         int main(void) {
             int rows, cols;
@@ -106,7 +106,8 @@ fn the_one_form_that_a_program_takes_is_found_by_trial() {
             FILE *board = fopen("board.tmp", "w");
             fprintf(board, "%d x %d\n", rows, cols);
             while (ask("Instruction?") && strcmp(line, "done\n")) {
-                if (sscanf(line, "%[a-z] %c%c %c", word, &row, &col, &way) != 4) puts("Invalid.");
+                if (sscanf(line, "%[a-z] %c%c %c%c", word, &row, &col, &way, &end) != 5 || end != '\n')
+                    puts("Invalid.");
                 else fprintf(board, "%c%c %c %s\n", row, col, way, word);
             }
             return fclose(board) || feof(stdin) || rename("board.tmp", "board.txt");
