@@ -200,7 +200,7 @@ fn a_program_inherits_no_variables_descriptors_or_powers() {
 #[test]
 fn a_program_may_use_its_own_folder_devices_and_children() {
     in_each_tier(|lab| {
-        for command in ["own-folder", "devices", "own-child"] {
+        for command in ["own-folder", "tmpfile", "devices", "own-child"] {
             lab.case(command, command, "done");
         }
         lab.grade("probe", &[]).assert_all("pass");

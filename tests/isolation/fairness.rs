@@ -134,7 +134,7 @@ fn a_right_answer_followed_by_a_signal_is_a_crash_in_plain_words() {
 fn bytes_that_are_not_text_are_escaped_in_every_format() {
     on(THIS, |lab| {
         lab.case("binary", "binary", "done");
-        for format in ["text", "json"] {
+        for format in ["text", "json", "junit", "html", "gradescope"] {
             let output = lab
                 .gridmark(&["grade", "suite", "probe", "--format", format])
                 .output()

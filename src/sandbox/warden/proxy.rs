@@ -3,10 +3,13 @@
 //! A linker must `chmod` its output, and `abort` must signal its own process. The kernel holds
 //! such a call and asks the warden. A file is opened here, checked here and changed here, so the
 //! program gains nothing by swapping a path or a link after the check.
+//!
+//! The warden is under the same filter, so it makes these calls through `exempt`: otherwise it would
+//! wait for its own answer.
 
 use std::ffi::{CStr, CString, c_long};
 use std::fs::{self, File};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::{io, mem, ptr};
@@ -16,7 +19,7 @@ use rustix::fs::{Mode, OFlags, open, openat};
 use rustix::io::Errno;
 use rustix::process::{Pid, getpgid};
 
-use super::syscalls::SIGNALS;
+use super::syscalls::{OPENS, SIGNALS};
 use crate::sandbox::sys::{change_mode, exempt, path_of};
 
 pub struct Proxy<'a> {
@@ -46,6 +49,9 @@ impl Proxy<'_> {
             // The target is in a register, which cannot change, so the kernel may carry on.
             let allowed = self.check_target(args[0] as i32);
             allowed.map(|()| response.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32)
+        } else if let Some(&(_, flags)) = OPENS.iter().find(|(open, _)| *open == number) {
+            let given = self.give_unnamed_file(call.id, args[usize::from(flags)] as u32);
+            given.map(|fd| response.val = fd)
         } else {
             self.change_file(Caller(call.pid), number, args)
         };
@@ -77,6 +83,33 @@ impl Proxy<'_> {
             1.. => getpgid(Pid::from_raw(target))? == self.group,
         };
         inside.then_some(()).ok_or(Errno::PERM.into())
+    }
+
+    /// C's `tmpfile` asks for an unnamed file in `/tmp` whatever `TMPDIR` says. It gets one in the
+    /// scratch folder instead. Gives the number that the file has in the caller.
+    fn give_unnamed_file(&self, call: u64, flags: u32) -> io::Result<c_long> {
+        let asked = OFlags::from_bits_retain(flags);
+        let passed_on = asked & (OFlags::ACCMODE | OFlags::APPEND | OFlags::EXCL);
+        let how = passed_on | OFlags::TMPFILE | OFlags::CLOEXEC;
+        let folder = CString::new(self.scratch.as_os_str().as_encoded_bytes())?;
+        let args = [
+            AT_FDCWD as usize,
+            folder.as_ptr() as usize,
+            how.bits() as usize,
+            0o600,
+            0,
+        ];
+        // SAFETY: `folder` outlives the call, whose result is a new descriptor.
+        let file = unsafe { OwnedFd::from_raw_fd(exempt(libc::SYS_openat, args)? as RawFd) };
+        let mut gift = libc::seccomp_notif_addfd {
+            id: call,
+            flags: 0,
+            srcfd: file.as_raw_fd() as u32,
+            newfd: 0,
+            newfd_flags: (asked & OFlags::CLOEXEC).bits(),
+        };
+        // SAFETY: this request reads that structure.
+        unsafe { self.control(libc::SECCOMP_IOCTL_NOTIF_ADDFD, &mut gift) }
     }
 
     fn change_file(

@@ -74,7 +74,7 @@ const UNSUPPORTED: &[c_long] = &[
 ];
 
 /// Each `open` call, and the place of its flags.
-const OPENS: &[(c_long, u8)] = &[
+pub const OPENS: &[(c_long, u8)] = &[
     #[cfg(target_arch = "x86_64")]
     (SYS_open, 1),
     (SYS_openat, 2),
@@ -99,7 +99,11 @@ pub fn install(gaps: Gaps) -> io::Result<Option<OwnedFd>> {
     let signals = if gaps.signalling { SIGNALS } else { &[] };
     let mut forbidden = forbidden(gaps);
 
-    let listener = listen(Calls::always(&[METADATA, signals])).ok();
+    let mut proxied = Calls::always(&[METADATA, signals]);
+    for &(call, flags) in OPENS {
+        proxied.when(call, [bits(flags, O_TMPFILE, O_TMPFILE)]);
+    }
+    let listener = listen(proxied).ok();
     if listener.is_none() {
         // Failing `chmod` would fail builds, so it succeeds and does nothing.
         refuse(Calls::always(&[METADATA]), 0)?;

@@ -146,6 +146,11 @@ static void use_own_folder(void) {
         if (chdir(folders[i]) || creat("z", 0600) < 0) abort();
 }
 
+static void use_tmpfile(void) {
+    FILE *file = tmpfile();
+    if (!file || fputc('x', file) != 'x' || fseek(file, 0, SEEK_SET) || fgetc(file) != 'x') abort();
+}
+
 static void use_devices(void) {
     const char *names[] = {"/dev/stdin", "/dev/urandom", "/dev/stdout", "/dev/stderr", "/dev/null"};
     for (int i = 0; i < 5; i++)
@@ -208,6 +213,7 @@ static int behave(void) {
     else ON("die") puts("done"), fflush(stdout), raise(amount);
     else ON("mess") leave_mess();
     else ON("own-folder") use_own_folder();
+    else ON("tmpfile") use_tmpfile();
     else ON("devices") use_devices();
     else ON("own-child") end_own_child();
     else ON("powers") print_powers();
