@@ -154,7 +154,7 @@ fn one_word_wrong(random: &mut Random) -> Draft {
     match random.random_range(0..6) {
         0 | 1 if has_room => {
             let any = random.random_range(1..=MAX_SIDE);
-            let length = pick(random, &[1, any, any, MAX_SIDE + 1, FAR_TOO_LONG]);
+            let length = pick(random, &[1, any, MAX_SIDE, MAX_SIDE + 1, FAR_TOO_LONG]);
             words.insert(at, random_word(random, ALPHABET, length));
         }
         2 if words[at].len() > 1 => drop(words[at].pop()),
