@@ -139,3 +139,13 @@ fn a_dictionary_without_words_is_an_error_before_any_question() {
             .contains("WORDS.txt has no line that is a single word")
     );
 }
+
+#[test]
+fn finishing_a_draft_replaces_it_with_the_board() {
+    let draft = "5 x 6\nAa H PLANET\nAa V PIANO\n";
+    let mut files = memory(&[("WORDS.txt", PIANO_WORDS), ("zoo.draft", draft)]);
+    let args = ["--edit=zoo.draft"];
+    run(builder::run, &args, "Ad V NIGHT\n", &mut files);
+    let expected = memory(&[("WORDS.txt", PIANO_WORDS), ("zoo.txt", &saved_piano())]);
+    assert_eq!(files, expected);
+}
