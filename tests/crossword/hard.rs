@@ -69,7 +69,7 @@ fn hard_puzzles_of_each_kind_get_their_counts() {
     }
 }
 
-/// The budgets are at most twice what is needed, so a method that loses its idea fails here.
+/// The budgets are close to what is needed, so a method that loses its idea fails here.
 #[test]
 fn each_method_counts_its_kind_of_puzzle_in_few_steps() {
     for (method, name, steps) in [
@@ -77,7 +77,7 @@ fn each_method_counts_its_kind_of_puzzle_in_few_steps() {
         (Method::Sweep, "stairs-15-2-letters", 800_000),
         (Method::Sweep, "permutation-8", 300_000),
         (Method::GreedyCover, "mixed-2-letters", 400_000),
-        (Method::GreedyCover, "mixed-5-letters", 800_000),
+        (Method::GreedyCover, "mixed-5-letters", 100_000),
         (Method::PlannedCover, "blocks-2x2-10-4-letters", 7_000_000),
     ] {
         let (puzzle, count) = contest(name);

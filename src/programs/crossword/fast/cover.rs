@@ -22,6 +22,9 @@ use super::parts::{Shape, Tally};
 /// Bins enough for the largest layer that fits in memory. A prime spreads bags evenly.
 pub const MANY_BINS: usize = 509;
 
+/// A single part with more tallies than this is best filled first, or every bag tries them all.
+pub const MANY_TALLIES: usize = 2000;
+
 /// The words and the parts still to be matched with each other.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Rest {
@@ -36,7 +39,14 @@ type Term = (Rest, Count);
 ///
 /// Remainders subtract as bags do, so one bin of the next layer draws on one known bin for each
 /// tally. It is summed in a table small enough to stay in the processor's cache.
-type Layer = Vec<Vec<Vec<Term>>>;
+type Layer = Vec<Vec<Terms>>;
+
+/// A list of terms. Most are only looked at for their words, so those are stored apart.
+#[derive(Clone, Default)]
+struct Terms {
+    words: Vec<Bag>,
+    parts_and_weights: Vec<(Bag, Count)>,
+}
 
 /// A word, and the tallies whose earliest word it is, each weighted by `copies(t, w) * ways(t)`.
 struct Step {
@@ -54,8 +64,15 @@ pub struct Cover<'a> {
 }
 
 impl<'a> Cover<'a> {
-    /// Prepares to share out `bag`, all of whose words are in `order`.
-    pub fn new(words: &'a Packing, bag: Bag, shapes: &[Shape], order: &[usize]) -> Self {
+    /// Prepares to share out `bag`, all of whose words are in `order`. The largest shape is
+    /// filled first if it is a single part with more than `many` tallies.
+    pub fn new(
+        words: &'a Packing,
+        bag: Bag,
+        shapes: &[Shape],
+        order: &[usize],
+        many: usize,
+    ) -> Self {
         let parts = Packing::new(shapes.iter().map(|shape| shape.parts));
         let all_parts = (0..shapes.len())
             .map(|kind| parts.one(kind) * shapes[kind].parts)
@@ -70,7 +87,7 @@ impl<'a> Cover<'a> {
             factorials,
         )];
 
-        let all_tallies: usize = shapes.iter().map(|shape| shape.tallies.len()).sum();
+        let largest = (0..shapes.len()).max_by_key(|&kind| shapes[kind].tallies.len());
         let mut steps: Vec<_> = order
             .iter()
             .map(|&word| Step {
@@ -79,8 +96,7 @@ impl<'a> Cover<'a> {
             })
             .collect();
         for (kind, shape) in shapes.iter().enumerate() {
-            // A single part with most of the tallies goes first, or every bag would try them all.
-            if shape.parts == 1 && 2 * shape.tallies.len() > all_tallies {
+            if Some(kind) == largest && shape.parts == 1 && shape.tallies.len() > many {
                 let parts = all_parts - parts.one(kind);
                 let after = |tally: &Tally| {
                     (
@@ -166,9 +182,9 @@ impl<'a> Cover<'a> {
         let bins = layer.len();
         let mut total = Count::ZERO;
         let mut sums = FxHashMap::default();
-        while let held @ 1.. = layer.iter().flatten().map(Vec::len).sum::<usize>() {
+        while let held @ 1.. = layer.iter().flatten().map(Terms::len).sum::<usize>() {
             let room = room.saturating_sub(held);
-            let is_live = |&step: &usize| layer.iter().any(|bin| !bin[step].is_empty());
+            let is_live = |&step: &usize| layer.iter().any(|bin| bin[step].len() > 0);
             let moves: Vec<_> = (0..self.steps.len())
                 .filter(is_live)
                 .flat_map(|step| {
@@ -191,7 +207,7 @@ impl<'a> Cover<'a> {
                         filed += sums.len();
                         sums.drain()
                             .for_each(|term| self.file(term, &mut next[bin], &mut total));
-                        next[bin].iter_mut().for_each(Vec::shrink_to_fit);
+                        next[bin].iter_mut().for_each(Terms::shrink_to_fit);
                     }
                     // The answer is a sum, so a layer that is too large is finished in pieces.
                     if is_full {
@@ -210,45 +226,66 @@ impl<'a> Cover<'a> {
     fn take(
         &self,
         &(taken, ways): &Term,
-        terms: &[Term],
+        terms: &Terms,
         sums: &mut FxHashMap<Rest, Count>,
     ) -> usize {
         let mut fitted = 0;
-        for chunk in terms.chunks(64) {
+        for (words, others) in terms
+            .words
+            .chunks(64)
+            .zip(terms.parts_and_weights.chunks(64))
+        {
             // Which terms fit is hard to predict, so they are picked out without branches.
-            let fits = chunk.iter().rev().fold(0, |fits, (rest, _)| {
-                let fit = self.words.contains(rest.words, taken.words)
-                    & self.parts.contains(rest.parts, taken.parts);
-                fits << 1 | u64::from(fit)
+            let fits = words.iter().enumerate().fold(0, |fits, (index, &bag)| {
+                fits | u64::from(self.words.contains(bag, taken.words)) << index
             });
-            for (rest, weight) in members(fits).map(|index| chunk[index]) {
-                let rest = Rest {
-                    words: rest.words - taken.words,
-                    parts: rest.parts - taken.parts,
-                };
-                *sums.entry(rest).or_default() += weight * ways;
-                fitted += 1;
+            for index in members(fits) {
+                let (parts, weight) = others[index];
+                if self.parts.contains(parts, taken.parts) {
+                    let rest = Rest {
+                        words: words[index] - taken.words,
+                        parts: parts - taken.parts,
+                    };
+                    *sums.entry(rest).or_default() += weight * ways;
+                    fitted += 1;
+                }
             }
         }
         fitted
     }
 
     /// Files a term under its earliest word, divided by that word's copies. `F` of nothing is 1.
-    fn file(&self, (rest, weight): Term, bin: &mut [Vec<Term>], total: &mut Count) {
+    fn file(&self, (rest, weight): Term, bin: &mut [Terms], total: &mut Count) {
         let copies = self
             .steps
             .iter()
             .map(|step| self.words.copies(rest.words, step.word));
         match copies.enumerate().find(|&(_, copies)| copies > 0) {
             Some((step, copies)) => {
-                bin[step].push((rest, weight * self.reciprocals[copies as usize]))
+                bin[step].push(rest, weight * self.reciprocals[copies as usize])
             }
             None => *total += weight,
         }
     }
 
     fn empty_layer(&self, bins: usize) -> Layer {
-        vec![vec![Vec::new(); self.steps.len()]; bins]
+        vec![vec![Terms::default(); self.steps.len()]; bins]
+    }
+}
+
+impl Terms {
+    fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    fn push(&mut self, rest: Rest, weight: Count) {
+        self.words.push(rest.words);
+        self.parts_and_weights.push((rest.parts, weight));
+    }
+
+    fn shrink_to_fit(&mut self) {
+        self.words.shrink_to_fit();
+        self.parts_and_weights.shrink_to_fit();
     }
 }
 

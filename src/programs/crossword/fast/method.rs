@@ -15,9 +15,13 @@ use crate::programs::crossword::Puzzle;
 /// One of the ways of counting that [`super::solve`] chooses between.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
+    /// The search, filling the run with the fewest candidates next.
     Tightest,
+    /// The search, in a fixed order.
     Sweep,
+    /// The cover as small puzzles get it.
     GreedyCover,
+    /// The cover as large ones do: a planned order, many bins, and a single largest part first.
     PlannedCover,
     Differences,
 }
@@ -60,14 +64,19 @@ impl Method {
             Self::Sweep => search.count(&start, Order::Sweep(&sweep::order(board, runs)), budget),
             Self::GreedyCover | Self::PlannedCover => {
                 let shapes = parts.tally(board, budget).ok()?;
-                let (order, bins) = match self {
-                    Self::GreedyCover => (word_order::greedy(packing, start.bag, shapes), 1),
+                let (order, bins, many) = match self {
+                    Self::GreedyCover => (
+                        word_order::greedy(packing, start.bag, shapes),
+                        1,
+                        cover::MANY_TALLIES,
+                    ),
                     _ => (
                         word_order::planned(packing, start.bag, shapes).0,
                         cover::MANY_BINS,
+                        0,
                     ),
                 };
-                Cover::new(packing, start.bag, shapes, &order).count(bins, max_bytes, budget)
+                Cover::new(packing, start.bag, shapes, &order, many).count(bins, max_bytes, budget)
             }
             Self::Differences => {
                 let sum = Differences::new(board, start.bag, parts.tally(board, budget).ok()?)?;

@@ -120,7 +120,7 @@ fn combine(board: &Board, start: &State, shapes: &[Shape], steps: u64) -> Option
     let sum = Differences::new(board, bag, shapes);
     let sum_steps = sum.as_ref().map_or(u64::MAX, Differences::steps);
     let planning_steps = word_order::planning_steps(packing, bag, shapes);
-    if sum_steps <= steps.max(planning_steps.min(4 * steps)) {
+    if sum_steps <= steps.saturating_mul(4) {
         return sum.map(|sum| sum.count());
     }
     if steps < planning_steps / 4 {
@@ -129,6 +129,7 @@ fn combine(board: &Board, start: &State, shapes: &[Shape], steps: u64) -> Option
             bag,
             shapes,
             &word_order::greedy(packing, bag, shapes),
+            cover::MANY_TALLIES,
         );
         return cover
             .count(1, MAX_BYTES, &mut Budget(steps))
@@ -136,7 +137,7 @@ fn combine(board: &Board, start: &State, shapes: &[Shape], steps: u64) -> Option
             .map(BigUint::from);
     }
     let (order, bags) = word_order::planned(packing, bag, shapes);
-    let cover = Cover::new(packing, bag, shapes, &order);
+    let cover = Cover::new(packing, bag, shapes, &order, cover::MANY_TALLIES);
     Some(match sum {
         Some(sum) if sum_steps < cover.steps_for(bags) => sum.count(),
         _ => Budget::unlimited(|budget| cover.count(cover::MANY_BINS, MAX_BYTES, budget)).into(),

@@ -8,7 +8,8 @@
 //! the permanent. That is a weighted sum of P^k over a grid with `copies(w) + 1` points each way.
 //!
 //! Three copies u, v and w of the rarest words are taken out by differentiating instead, which
-//! makes the grid up to eight times smaller. With subscripts for derivatives:
+//! makes the grid up to eight times smaller. With subscripts for derivatives, and the last factor
+//! called the bracket:
 //!
 //! ```text
 //! (P^k)_uvw = k * P^(k-3) * (P^2 P_uvw + (k-1) P (P_u P_vw + P_v P_uw + P_w P_uv)

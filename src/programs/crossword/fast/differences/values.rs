@@ -15,6 +15,7 @@ use super::super::bag::{Bag, Packing};
 use super::axis::Axis;
 use super::sum::Sum;
 
+/// With fewer, the compiler unrolls the loops over lanes and no longer vectorises them.
 pub const LANES: usize = 64;
 /// The axes spread over lanes have this many points, so that few lanes of the last vector idle.
 const SPREAD_POINTS: usize = 8 * LANES;
