@@ -177,3 +177,26 @@ fn squares_around(square: usize, rows: usize, columns: usize) -> impl Iterator<I
         })
         .filter(move |&other| other != square)
 }
+
+/// No output shows whether the quick tests drop anything, so that is checked here.
+#[cfg(test)]
+mod tests {
+    use crate::programs::boggle::Query;
+
+    #[test]
+    fn letters_that_never_lie_side_by_side_are_dropped() {
+        let board = Query::parse(&["1", "4", "abcd"]).unwrap().board;
+        assert!(board.might_spell(b"aBcdc"));
+        for line in ["z", "ac", "abb", "dca", "a-"] {
+            assert!(!board.might_spell(line.as_bytes()), "{line}");
+        }
+    }
+
+    #[test]
+    fn words_that_lack_more_letters_than_there_are_blanks_are_dropped() {
+        let board = Query::parse(&["2", "2", "aab_"]).unwrap().board;
+        assert!(board.has_squares_for(b"baaz"));
+        assert!(!board.has_squares_for(b"aaaa"));
+        assert!(!board.has_squares_for(b"yz"));
+    }
+}

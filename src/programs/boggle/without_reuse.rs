@@ -39,11 +39,17 @@ pub struct TooManyPaths {
 
 /// The number of paths for each word of `trie`.
 pub fn count<N: Count>(board: &Board, trie: &Trie) -> Result<Vec<N>, TooManyPaths> {
-    if board.tiles().len() <= u64::BITS as usize {
-        search::<u64, N>(board, trie)
+    let squares = board.tiles().len();
+    if squares <= u64::BITS as usize {
+        search::<u64, N>(board, trie, room::<u64, N>(squares))
     } else {
-        search::<BigUint, N>(board, trie)
+        search::<BigUint, N>(board, trie, room::<BigUint, N>(squares))
     }
+}
+
+/// How many [`Paths`] fit in [`MAX_PATH_MIB`], at a bit for each square.
+fn room<S, N>(squares: usize) -> usize {
+    (MAX_PATH_MIB << 20) / (size_of::<Paths<S, N>>() + squares / 8)
 }
 
 /// A set of squares, one bit each. The default is empty.
@@ -97,9 +103,12 @@ struct Pattern<S, N> {
 /// The patterns that are one tile longer than another, by that tile.
 type Longer<S, N> = [Pattern<S, N>; Tile::KINDS];
 
-fn search<S: Squares, N: Count>(board: &Board, trie: &Trie) -> Result<Vec<N>, TooManyPaths> {
-    let bytes_each = size_of::<Paths<S, N>>() + board.tiles().len() / 8;
-    let mut room = (MAX_PATH_MIB << 20) / bytes_each;
+/// Holds at most `room` [`Paths`] at a time.
+fn search<S: Squares, N: Count>(
+    board: &Board,
+    trie: &Trie,
+    mut room: usize,
+) -> Result<Vec<N>, TooManyPaths> {
     let mut counts = vec![N::default(); trie.word_count()];
     let mut pending = vec![Pattern::<S, N> {
         prefixes: vec![trie.root()],
@@ -197,5 +206,26 @@ impl<S: Squares, N: Count> Pattern<S, N> {
                     .for_each(|(_, child)| follow(blank, child));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::programs::boggle::Query;
+
+    #[test]
+    fn room_is_taken_by_every_waiting_pattern_and_given_back() {
+        let board = Query::parse(&["1", "4", "abab"]).unwrap().board;
+        let trie = Trie::new([&b"aba"[..], b"bab"].into_iter());
+        // The most at one time: two paths each for `a` and `b`, and three for `ba`.
+        assert_eq!(search::<u64, u64>(&board, &trie, 7).unwrap(), [2, 2]);
+        assert_eq!(search::<u64, u64>(&board, &trie, 6).unwrap_err().length, 2);
+    }
+
+    #[test]
+    fn a_larger_board_leaves_room_for_fewer_paths() {
+        assert_eq!(room::<u64, u64>(64), (256 << 20) / (24 + 8));
+        assert!(room::<BigUint, u64>(80_000) < (256 << 20) / 10_000);
     }
 }
