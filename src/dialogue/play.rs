@@ -24,7 +24,6 @@ const COST_OF_A_TIMEOUT: usize = 15;
 struct Progress {
     standing: Standing,
     steps_taken: usize,
-    reached_steps: bool,
     prompts_understood: usize,
     blemishes: Reverse<usize>,
 }
@@ -122,16 +121,21 @@ pub fn play(
 
 fn progress(talk: &Talk, standing: Standing, bad_end: bool) -> Progress {
     // Among runs that went right, only the cleaner is the better.
-    let counts = standing != Standing::Right;
-    let opened = if counts { talk.steps.opened() } else { 0 };
+    if standing == Standing::Right {
+        return Progress {
+            standing,
+            steps_taken: 0,
+            prompts_understood: 0,
+            blemishes: Reverse(talk.complaints + usize::from(bad_end)),
+        };
+    }
+    let taken = (1..=talk.steps.opened()).filter(|step| !talk.challenged.contains(step));
     Progress {
         standing,
-        steps_taken: (1..=opened)
-            .filter(|n| !talk.challenged.contains(n))
-            .count(),
-        reached_steps: opened > 0,
-        prompts_understood: if counts { talk.understood.len() } else { 0 },
-        blemishes: Reverse(talk.complaints + usize::from(bad_end && !counts)),
+        // A step or two can be taken by accident, as a file's or a player's name.
+        steps_taken: taken.count().saturating_sub(2),
+        prompts_understood: talk.understood.len(),
+        blemishes: Reverse(talk.complaints),
     }
 }
 

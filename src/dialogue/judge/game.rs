@@ -1,11 +1,12 @@
 //! Judges a game by when it ended, and by its scores or its winner.
 
 use super::{Finding, differs, halted, wrong};
+use crate::dialogue::Outcome;
 use crate::dialogue::advice::Trouble;
 use crate::dialogue::board::Step;
 use crate::dialogue::habits::Habits;
 use crate::dialogue::reply::Value;
-use crate::dialogue::results::{Output, Results, sorted};
+use crate::dialogue::results::{Output, Results, Scores, sorted};
 use crate::dialogue::script::Expect;
 use crate::dialogue::talk::{Halt, Talk};
 
@@ -41,91 +42,151 @@ pub fn refused(talk: &Talk) -> Finding {
 }
 
 pub fn examine(talk: &Talk, want: &[u32], results: &Results, habits: &Habits) -> Finding {
-    let (script, steps) = (talk.script, &talk.steps);
-    let winner = results.names_the_winner(want);
-    let trusted = results.scores.iter();
-    let trusted = trusted
-        .filter(|s| s.fresh)
-        .find(|s| Some(s.pattern) == habits.score_pattern);
-    let scores_agree = match trusted {
-        Some(scores) => scores.sorted == sorted(want),
-        None => results.scores.iter().any(|s| s.sorted == sorted(want)),
+    let game = Game {
+        talk,
+        want,
+        results,
+        trusted: (results.scores.iter())
+            .find(|s| s.fresh && Some(s.pattern) == habits.score_pattern),
+        winner: results.names_the_winner(want),
     };
-    let total: u32 = want.iter().sum();
-    let adds_up =
-        |scores: &[u32]| scores.iter().map(|&s| u64::from(s)).sum::<u64>() == u64::from(total);
-    let mut fresh = results.scores.iter().filter(|scores| scores.fresh);
-    let plausible = trusted.or(fresh.clone().find(|scores| adds_up(&scores.sorted)));
-
-    let illegal = script.steps.iter().find(|s| matches!(s, Step::Illegal(_)));
-    let because = match illegal.and_then(Step::placing) {
-        Some(square) => {
-            format!(" The move `{square}` had to be refused, at no cost to the player.")
-        }
-        None => String::new(),
-    };
-    let listed = |scores: &[u32]| {
-        let scores: Vec<String> = sorted(scores).iter().map(u32::to_string).collect();
-        format!("scores of {}", scores.join(", "))
-    };
-    let differs = |message: &str, want: String, got: String| {
-        differs(halted(talk, message) + &because, want, got)
-    };
-
-    let is_waiting = matches!(talk.halt, Some(Halt::Repeated(_) | Halt::Unanswerable(_)));
-    let goes_on = talk.halt == Some(Halt::WantsMore);
-    let is_over = !goes_on && steps.opened() > 0 && (steps.left() == 0 || !is_waiting);
-    if is_over && scores_agree && (steps.left() == 0 || trusted.is_some() || script.plain) {
-        if winner != Some(false) || matches!(script.expect, Expect::Scores(_)) {
-            return Finding::Right;
-        }
-    } else if is_over && steps.left() == 0 && winner == Some(true) && trusted.is_none() {
+    if game.is_right() {
         return Finding::Right;
     }
+    let unclear = game.trouble().map(Finding::Unclear);
+    unclear
+        .or_else(|| game.wrong_end())
+        .unwrap_or_else(|| game.wrong_result())
+}
 
-    let passes_midway = script.steps.iter().rev().skip(1).any(|s| *s == Step::Pass);
-    if want.len() > 2 && !was_told_the_players(talk) {
-        Finding::Unclear(Trouble::Players)
-    } else if (goes_on || is_waiting) && passes_midway && steps.opened() > 0 {
-        Finding::Unclear(Trouble::Pass)
-    } else if let Some(Halt::Unanswerable(prompt)) = &talk.halt {
-        Finding::Unclear(Trouble::Refused(prompt.clone()))
-    } else if steps.opened() == 0 {
-        let (want, got) = ("a request for a move".into(), "none".into());
-        wrong(differs("The game did not begin.", want, got))
-    } else if goes_on || (is_waiting && (winner.is_none() || steps.left() > 0)) {
-        let message = "The game did not end with the move that covers the last letter.";
-        wrong(differs(message, listed(want), "another prompt".into()))
-    } else if steps.left() > 0 {
-        let moves = |count| format!("an end after {count} moves were typed");
-        let message = "The game ended with letters still uncovered.";
-        let (all, typed) = (steps.opened() + steps.left(), steps.opened());
-        Finding::Wrong {
-            carried: typed > 2 && (winner.is_some() || fresh.next().is_some()),
-            outcome: differs(message, moves(all), moves(typed)),
-        }
-    } else if let Some(scores) = plausible.filter(|_| !scores_agree) {
-        Finding::Wrong {
-            carried: true,
-            outcome: differs(
-                "The scores are wrong.",
-                listed(want),
-                listed(&scores.sorted),
-            ),
-        }
-    } else if winner == Some(false) {
-        let got = match results.winners.first() {
-            Some(number) if !results.tie => format!("a win for player {number}"),
-            _ => "a tie".into(),
-        };
-        wrong(differs(
-            "The wrong result was announced.",
-            announcement(want),
-            got,
-        ))
-    } else {
-        Finding::Unclear(Trouble::NoResult)
+struct Game<'a> {
+    talk: &'a Talk<'a>,
+    want: &'a [u32],
+    results: &'a Results,
+    /// The final scores, by the pattern that read them rightly in the plain run.
+    trusted: Option<&'a Scores>,
+    /// Whether the right winner was named, if one was.
+    winner: Option<bool>,
+}
+
+impl Game<'_> {
+    fn wants_more(&self) -> bool {
+        self.talk.halt == Some(Halt::WantsMore)
     }
+
+    fn kept_asking(&self) -> bool {
+        matches!(
+            self.talk.halt,
+            Some(Halt::Repeated(_) | Halt::Unanswerable(_))
+        )
+    }
+
+    fn agrees(&self, scores: &Scores) -> bool {
+        scores.sorted == sorted(self.want)
+    }
+
+    fn scores_agree(&self) -> bool {
+        let counts = |scores: &&Scores| scores.fresh || self.trusted.is_none();
+        let mut readings = self.results.scores.iter().filter(counts);
+        readings.any(|scores| self.agrees(scores))
+    }
+
+    fn is_right(&self) -> bool {
+        let (script, steps) = (self.talk.script, &self.talk.steps);
+        if self.wants_more() || steps.opened() == 0 {
+            false
+        } else if steps.left() > 0 {
+            // A program may play the last, forced moves by itself. Only full scores show that.
+            let trusted_agree = self.trusted.is_some_and(|scores| self.agrees(scores));
+            !self.kept_asking() && (trusted_agree || (script.plain && self.scores_agree()))
+        } else if self.scores_agree() {
+            self.winner != Some(false) || matches!(script.expect, Expect::Scores(_))
+        } else {
+            self.winner == Some(true) && self.trusted.is_none()
+        }
+    }
+
+    /// What we may have failed to tell the program.
+    fn trouble(&self) -> Option<Trouble> {
+        let talk = self.talk;
+        let passes_midway = talk
+            .script
+            .steps
+            .iter()
+            .rev()
+            .skip(1)
+            .any(|s| *s == Step::Pass);
+        let is_waiting = self.wants_more() || self.kept_asking();
+        if self.want.len() > 2 && !was_told_the_players(talk) {
+            Some(Trouble::Players)
+        } else if is_waiting && passes_midway && talk.steps.opened() > 0 {
+            Some(Trouble::Pass)
+        } else if let Some(Halt::Unanswerable(prompt)) = &talk.halt {
+            Some(Trouble::Refused(prompt.clone()))
+        } else {
+            None
+        }
+    }
+
+    fn wrong_end(&self) -> Option<Finding> {
+        let (typed, left) = (self.talk.steps.opened(), self.talk.steps.left());
+        let is_announced = self.winner.is_some();
+        if typed == 0 {
+            let message = "The game did not begin.";
+            Some(wrong(self.differs(message, "a request for a move", "none")))
+        } else if self.wants_more() || (self.kept_asking() && (left > 0 || !is_announced)) {
+            let message = "The game did not end with the move that covers the last letter.";
+            Some(wrong(self.differs(message, "the result", "another prompt")))
+        } else if left > 0 {
+            let after = |moves| format!("an end after {moves} moves were typed");
+            let message = "The game ended before the last move.";
+            let has_result = is_announced || self.results.scores.iter().any(|s| s.fresh);
+            Some(Finding::Wrong {
+                outcome: self.differs(message, &after(typed + left), &after(typed)),
+                carried: typed > 2 && has_result,
+            })
+        } else {
+            None
+        }
+    }
+
+    fn wrong_result(&self) -> Finding {
+        // Numbers that add up to the board's words are scores, and not ranks or seats.
+        let total = |scores: &[u32]| scores.iter().copied().map(u64::from).sum::<u64>();
+        let mut readings = self.results.scores.iter();
+        let plausible = readings.find(|s| s.fresh && total(&s.sorted) == total(self.want));
+        if let Some(got) = self.trusted.or(plausible).filter(|_| !self.scores_agree()) {
+            let (want, got) = (listed(self.want), listed(&got.sorted));
+            Finding::Wrong {
+                outcome: self.differs("The scores are wrong.", &want, &got),
+                carried: true,
+            }
+        } else if self.winner == Some(false) {
+            let got = match self.results.winners.first() {
+                Some(number) if !self.results.tie => format!("a win for player {number}"),
+                _ => "a tie".into(),
+            };
+            let want = announcement(self.want);
+            wrong(self.differs("The wrong result was announced.", &want, &got))
+        } else {
+            Finding::Unclear(Trouble::NoResult)
+        }
+    }
+
+    fn differs(&self, message: &str, want: &str, got: &str) -> Outcome {
+        let mut message = halted(self.talk, message);
+        for step in &self.talk.script.steps {
+            if let Step::Illegal(square) = step {
+                message += &format!(" The move `{square}` had to be refused and asked for again.");
+            }
+        }
+        differs(message, want, got)
+    }
+}
+
+fn listed(scores: &[u32]) -> String {
+    let scores: Vec<String> = sorted(scores).iter().map(u32::to_string).collect();
+    format!("scores of {}", scores.join(", "))
 }
 
 fn announcement(want: &[u32]) -> String {

@@ -90,15 +90,18 @@ pub fn judge(talk: &Talk, status: Status, saved: &[(String, Board)], habits: &Ha
         _ if talk.transcript.len() == 1 => (Outcome::Silent, Standing::Failed),
         (Finding::Right, _) if !broke => (Outcome::AsExpected, Standing::Right),
         (Finding::Proven(outcome), _) => (outcome, Standing::Failed),
+        // A builder that has saved every word has understood us, whatever we had to guess.
+        (Finding::Wrong { carried: true, .. }, doubt)
+            if script.plain && !broke && (doubt.is_none() || script.builds()) =>
+        {
+            (Outcome::AsExpected, Standing::Carried)
+        }
         (_, Some(prompt)) => stuck(Trouble::Unknown(prompt.clone())),
         (_, None) if broke && !provoked => {
             let message = "The program did not survive this input.";
             (differs(message, "", ""), Standing::Failed)
         }
         (Finding::Unclear(trouble), None) => stuck(trouble),
-        (Finding::Wrong { carried: true, .. }, None) if script.plain && !broke => {
-            (Outcome::AsExpected, Standing::Carried)
-        }
         (Finding::Wrong { outcome, .. }, None) if !script.plain => (outcome, Standing::Failed),
         (_, None) => stuck(trouble_in_plain_run(talk, saved)),
     };
