@@ -11,6 +11,7 @@ use super::export::{Item, Kind};
 use super::layout::{self, Label, Site};
 use super::submitters::{self, Submitter, Submitters};
 use super::{ClassError, Export, Fingerprint};
+use crate::report::layout::some_of;
 use crate::submission::archive::{self, Budget};
 use crate::text;
 
@@ -76,10 +77,9 @@ impl Roster {
             if item.name == submitters::FILE {
                 match read_submitters(export, &item, scratch) {
                     Ok(more) => submitters.extend(more),
-                    Err(why) => roster.warnings.push(text::escape(format!(
-                        "{} cannot be read, so its submissions have no students' names: {why}",
-                        item.path
-                    ))),
+                    Err(why) => roster
+                        .warnings
+                        .push(text::escape(format!("{} cannot be read: {why}", item.path))),
                 }
             } else if label.site == Site::Plain && is_paperwork(&item) {
                 roster.stray(&item, "it is not a submission");
@@ -87,6 +87,15 @@ impl Roster {
                 let pieces = owned.entry((label.site, label.id.clone())).or_default();
                 pieces.push(Piece { item, label });
             }
+        }
+        let unnamed = owned.keys().filter(|(site, _)| *site == Site::Gradescope);
+        let mut unnamed: Vec<_> = unnamed.map(|(_, id)| format!("submission_{id}")).collect();
+        unnamed.retain(|folder| !submitters.contains_key(folder));
+        if !unnamed.is_empty() {
+            let (file, folders) = (submitters::FILE, some_of(&unnamed, 4));
+            roster
+                .warnings
+                .push(format!("no {file} names the students of {folders}"));
         }
         for pieces in owned.into_values() {
             roster.add(pieces, &mut submitters);

@@ -108,13 +108,14 @@ impl Run<'_> {
             Err(error) => (self.unjudged(error)?, false, Gathered::default()),
         };
         let mut rows = Vec::new();
-        for student in &self.roster.submissions[place].students {
+        let submission = &self.roster.submissions[place];
+        for student in &submission.students {
             let ruling = self.overrides.ruling(&student.file);
             let record = Record::new(student, graded.clone(), ruling, &gathered.changes);
             let file = |extension| Store::student_file(&student.file, extension);
             (self.store).write(&file("json"), report::json::render(&record))?;
             (self.store).write(&file("html"), report::html::student(&record)?)?;
-            rows.push(Row::new(record, &gathered.doubts));
+            rows.push(Row::new(record, submission, &gathered.doubts));
         }
         Ok(Outcome {
             rows,

@@ -8,7 +8,7 @@ use super::contest::Entry;
 use super::gradebook::Matching;
 use super::overrides::Ruling;
 use super::record::FORMAT;
-use super::roster::{Stray, Student};
+use super::roster::{Stray, Student, Submission};
 use super::run::Outcome;
 use super::{Record, Run, Status, Store};
 use crate::grade::{GradeError, GroupResult};
@@ -53,6 +53,8 @@ pub struct Group {
 pub struct Row {
     #[serde(flatten)]
     pub student: Student,
+    /// Their files and folders in the export.
+    pub entries: Vec<String>,
     pub score: Option<f64>,
     pub status: Status,
     /// What each of the summary's groups earned; empty for a submission that was not judged.
@@ -97,7 +99,7 @@ struct LastRow {
 }
 
 impl Row {
-    pub(super) fn new(record: Record, doubts: &[String]) -> Self {
+    pub(super) fn new(record: Record, submission: &Submission, doubts: &[String]) -> Self {
         let Record {
             student,
             class,
@@ -107,6 +109,11 @@ impl Row {
         let broken = costly.filter_map(|lesson| Some(lesson.clause?.0.to_owned()));
         Self {
             student,
+            entries: submission
+                .pieces
+                .iter()
+                .map(|piece| text::escape(&piece.item.path))
+                .collect(),
             score: report.score,
             status: class.status,
             groups: report.groups.iter().map(|group| group.score).collect(),

@@ -154,10 +154,9 @@ fn broken_metadata_costs_the_names_and_not_the_grades() {
     let desk = Desk::new();
     desk.write("export/submission_metadata.yml", "a: [");
     desk.write("export/submission_1/a.c", program(RIGHT));
-    assert_has(
-        &desk.class("", 0).stdout,
-        "submission_metadata.yml cannot be read",
-    );
+    let said = desk.class("", 0).stdout;
+    assert_has(&said, "submission_metadata.yml cannot be read");
+    assert_has(&said, "names the students of submission_1");
     assert_eq!(desk.grades(), ["submission_1,1,,10,10,graded,4,6"]);
 }
 
@@ -228,7 +227,9 @@ fn what_belongs_to_nobody_is_listed() {
     assert_has(&said, "../outside.c: its path leaves the export");
     assert_has(&said, "/absolute.c: its path leaves the export");
     assert_eq!(desk.grades().len(), 2);
-    assert_eq!(desk.json("out/class.json")["litter"], 1);
+    let summary = desk.json("out/class.json");
+    assert_eq!(summary["students"][1]["entries"][0], "class/02.c");
+    assert_eq!(summary["litter"], 1);
 }
 
 #[test]

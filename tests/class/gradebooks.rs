@@ -110,7 +110,7 @@ fn a_gradebook_s_own_dialect_comes_back() {
         "\u{feff}Student;ID;Doubler (12)\r\n    Points Possible;;2,50\r\n01, É;101;{|2,50}\r\n02;102;{|1,50}\r\n",
         "Student,ID,D (12)\nPoints Possible,,\"1.000,00\"\n01,101,{|\"1000,00\"}\n\n02,102{|,\"600,00\"}",
         "sep=;\r\"Student\";\"ID\";\"D (12)\"\r\"Points Possible\";;10\r\"01\";\"101\";\"{9.5|10.00}\"\r",
-        "LastName\tFirstName\tID\tD (12)\nPoints Possible\t\t\t10\n02\tStudent\t102\t{|6.00}\n",
+        "LastName\tFirstName\tID\tD (12)\nPoints Possible\t\t\t10\n02\tStudent\t102.0\t{|6.00}\n",
     ] {
         fills(&desk, marked, "", 0);
     }

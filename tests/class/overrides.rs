@@ -117,3 +117,18 @@ fn an_override_must_name_one_student() {
         "name it student-101 or student-102",
     );
 }
+
+#[test]
+fn a_student_s_dialogue_is_used_for_that_student_alone() {
+    let desk = Desk::new();
+    for student in ["01", "02"] {
+        desk.write(&format!("export/{student}.c"), "int main(void) {}");
+    }
+    desk.write("overrides/01/dialogue.toml", "not = a dialogue");
+    desk.run(&format!("class scrabble-junior export --out out {OPTION}"));
+    assert_has(
+        &desk.read("out/students/01.json"),
+        "overrides/01/dialogue.toml",
+    );
+    assert_lacks(&desk.read("out/students/02.json"), "overrides/");
+}

@@ -22,7 +22,8 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Option<Result<Columns, Strin
     let other_ids: Vec<_> = OTHER_IDS.iter().filter_map(|id| header.find(id)).collect();
     let line = |(index, row): (usize, &Row)| Line {
         row: index,
-        id: row.text(id),
+        // A data tool reads this column as decimals, because of the blank beside `Points Possible`.
+        id: row.text(id).trim_end_matches(".0").to_owned(),
         name: row.texts().take(id).collect::<Vec<_>>().join(", "),
         aliases: other_ids.iter().map(|&column| row.text(column)).collect(),
         teams: Vec::new(),
