@@ -59,7 +59,7 @@ pub struct Cover<'a> {
     parts: Packing,
     steps: Vec<Step>,
     start: Vec<Term>,
-    /// By the number of copies.
+    /// Of 1, 2, 3 and so on.
     reciprocals: Vec<Count>,
 }
 
@@ -74,64 +74,35 @@ impl<'a> Cover<'a> {
         many: usize,
     ) -> Self {
         let parts = Packing::new(shapes.iter().map(|shape| shape.parts));
-        let all_parts = (0..shapes.len())
-            .map(|kind| parts.one(kind) * shapes[kind].parts)
-            .sum();
+        let all_of = |kind: usize| parts.one(kind) * shapes[kind].parts;
+        let whole = Rest::new(bag, (0..shapes.len()).map(all_of).sum());
         let factors = shapes.iter().flat_map(|shape| 1..=shape.parts);
         let factorials = factors.fold(Count::ONE, |product, factor| product * factor.into());
-        let mut start = vec![(
-            Rest {
-                words: bag,
-                parts: all_parts,
-            },
-            factorials,
-        )];
+        let tallies_of = |kind: usize| {
+            let one = parts.one(kind);
+            let term = move |tally: &Tally| (Rest::new(tally.bag, one), Count::from(tally.ways));
+            shapes[kind].tallies.iter().map(term)
+        };
 
         let largest = (0..shapes.len()).max_by_key(|&kind| shapes[kind].tallies.len());
-        let mut steps: Vec<_> = order
-            .iter()
-            .map(|&word| Step {
-                word,
-                moves: Vec::new(),
-            })
-            .collect();
-        for (kind, shape) in shapes.iter().enumerate() {
-            if Some(kind) == largest && shape.parts == 1 && shape.tallies.len() > many {
-                let parts = all_parts - parts.one(kind);
-                let after = |tally: &Tally| {
-                    (
-                        Rest {
-                            words: bag - tally.bag,
-                            parts,
-                        },
-                        factorials * tally.ways.into(),
-                    )
-                };
-                start = shape.tallies.iter().map(after).collect();
-                continue;
-            }
-            for &Tally { bag, ways } in &shape.tallies {
-                let step = steps
-                    .iter_mut()
-                    .find(|step| words.copies(bag, step.word) > 0);
-                let step = step.expect("a tally has words");
-                let weight = Count::from(ways) * words.copies(bag, step.word).into();
-                step.moves.push((
-                    Rest {
-                        words: bag,
-                        parts: parts.one(kind),
-                    },
-                    weight,
-                ));
-            }
+        let first = largest.filter(|&it| shapes[it].parts == 1 && shapes[it].tallies.len() > many);
+        let after = |(taken, ways)| (whole.without(taken), factorials * ways);
+        let start = match first {
+            Some(kind) => tallies_of(kind).map(after).collect(),
+            None => vec![(whole, factorials)],
+        };
+
+        let mut steps: Vec<_> = order.iter().copied().map(Step::new).collect();
+        let others = (0..shapes.len()).filter(|&kind| Some(kind) != first);
+        for (taken, ways) in others.flat_map(tallies_of) {
+            let copies = |step: &Step| words.copies(taken.words, step.word);
+            let earliest = steps.iter_mut().find(|step| copies(step) > 0);
+            let step = earliest.expect("a tally has words");
+            step.moves.push((taken, ways * copies(step).into()));
         }
-        let most_copies = order
-            .iter()
-            .map(|&word| words.copies(bag, word))
-            .max()
-            .unwrap_or(0);
-        let reciprocals = (0..=most_copies)
-            .map(|copies| Count::reciprocal(copies.max(1)))
+        let most_copies = order.iter().map(|&word| words.copies(bag, word)).max();
+        let reciprocals = (1..=most_copies.unwrap_or(0))
+            .map(Count::reciprocal)
             .collect();
         Self {
             words,
@@ -144,13 +115,8 @@ impl<'a> Cover<'a> {
 
     /// A guess at the work, from `word_order`'s estimate of the bags.
     pub fn steps_for(&self, bags: f64) -> u64 {
-        let moves = self
-            .steps
-            .iter()
-            .map(|step| step.moves.len())
-            .max()
-            .unwrap_or(0);
-        (bags * (500 + 5 * moves) as f64) as u64
+        let moves = self.steps.iter().map(|step| step.moves.len()).max();
+        (bags * (500 + 5 * moves.unwrap_or(0)) as f64) as u64
     }
 
     /// The ways to fill the parts. One bin is the quickest for a small puzzle.
@@ -184,17 +150,7 @@ impl<'a> Cover<'a> {
         let mut sums = FxHashMap::default();
         while let held @ 1.. = layer.iter().flatten().map(Terms::len).sum::<usize>() {
             let room = room.saturating_sub(held);
-            let is_live = |&step: &usize| layer.iter().any(|bin| bin[step].len() > 0);
-            let moves: Vec<_> = (0..self.steps.len())
-                .filter(is_live)
-                .flat_map(|step| {
-                    self.steps[step]
-                        .moves
-                        .iter()
-                        .map(move |taken| (step, taken))
-                })
-                .map(|(step, taken)| (step, taken, taken.0.bin(bins)))
-                .collect();
+            let moves = self.moves_from(&layer);
             let (mut next, mut filed) = (self.empty_layer(bins), 0);
             for bin in 0..bins {
                 for (index, &(step, taken, shift)) in moves.iter().enumerate() {
@@ -222,6 +178,18 @@ impl<'a> Cover<'a> {
         Ok(total)
     }
 
+    /// The tallies that some term of a layer will try, each with its step and its bin.
+    fn moves_from(&self, layer: &Layer) -> Vec<(usize, &Term, usize)> {
+        let mut moves = Vec::new();
+        for (index, step) in self.steps.iter().enumerate() {
+            if layer.iter().any(|bin| bin[index].len() > 0) {
+                let bin = |taken: &Term| taken.0.bin(layer.len());
+                moves.extend(step.moves.iter().map(|taken| (index, taken, bin(taken))));
+            }
+        }
+        moves
+    }
+
     /// Takes one tally out of each term that has it, and says how many did.
     fn take(
         &self,
@@ -242,10 +210,7 @@ impl<'a> Cover<'a> {
             for index in members(fits) {
                 let (parts, weight) = others[index];
                 if self.parts.contains(parts, taken.parts) {
-                    let rest = Rest {
-                        words: words[index] - taken.words,
-                        parts: parts - taken.parts,
-                    };
+                    let rest = Rest::new(words[index], parts).without(taken);
                     *sums.entry(rest).or_default() += weight * ways;
                     fitted += 1;
                 }
@@ -262,7 +227,7 @@ impl<'a> Cover<'a> {
             .map(|step| self.words.copies(rest.words, step.word));
         match copies.enumerate().find(|&(_, copies)| copies > 0) {
             Some((step, copies)) => {
-                bin[step].push(rest, weight * self.reciprocals[copies as usize])
+                bin[step].push(rest, weight * self.reciprocals[copies as usize - 1])
             }
             None => *total += weight,
         }
@@ -289,7 +254,22 @@ impl Terms {
     }
 }
 
+impl Step {
+    fn new(word: usize) -> Self {
+        let moves = Vec::new();
+        Self { word, moves }
+    }
+}
+
 impl Rest {
+    fn new(words: Bag, parts: Bag) -> Self {
+        Self { words, parts }
+    }
+
+    fn without(self, taken: Self) -> Self {
+        Self::new(self.words - taken.words, self.parts - taken.parts)
+    }
+
     fn bin(self, bins: usize) -> usize {
         (self.words % bins as u64) as usize
     }

@@ -9,7 +9,8 @@ use super::cover::{self, Cover};
 use super::differences::Differences;
 use super::parts::Parts;
 use super::search::{Order, Search};
-use super::{independent_groups, sweep, word_order};
+use super::sweep::Sweep;
+use super::{independent_groups, word_order};
 use crate::programs::crossword::Puzzle;
 
 /// One of the ways of counting that [`super::solve`] chooses between.
@@ -61,7 +62,9 @@ impl Method {
         let mut parts = Parts::new(board, runs);
         let count = match self {
             Self::Tightest => search.count(&start, Order::Tightest, budget),
-            Self::Sweep => search.count(&start, Order::Sweep(&sweep::order(board, runs)), budget),
+            Self::Sweep => {
+                search.count(&start, Order::Sweep(&Sweep::new(board, runs).order), budget)
+            }
             Self::GreedyCover | Self::PlannedCover => {
                 let shapes = parts.tally(board, budget).ok()?;
                 let (order, bins, many) = match self {

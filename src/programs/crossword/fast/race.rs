@@ -11,7 +11,8 @@ use super::cover::{self, Cover};
 use super::differences::Differences;
 use super::parts::{Parts, Shape};
 use super::search::{Order, Search};
-use super::{sweep, word_order};
+use super::sweep::Sweep;
+use super::word_order;
 
 /// The most that a method's tables may take. Only one method's are large at a time.
 const MAX_BYTES: usize = 320 << 20;
@@ -27,7 +28,7 @@ pub struct Race<'a> {
     /// The length of the next turn.
     steps: u64,
     search: Search<'a>,
-    sweep: Option<Vec<usize>>,
+    sweep: Option<Sweep>,
     parts: Parts,
     count: Option<BigUint>,
 }
@@ -82,21 +83,19 @@ impl<'a> Race<'a> {
             return None;
         }
         let (mut tightest, mut sweep) = (Budget(self.steps), Budget(self.steps));
-        let less_promising = if self.search.rests_reused < MANY_RESTS {
-            &mut sweep
+        let is_narrow = self.sweep.as_ref().is_some_and(|sweep| sweep.is_narrow);
+        if is_narrow || self.search.rests_reused >= MANY_RESTS {
+            tightest.0 /= FAVOUR;
         } else {
-            &mut tightest
-        };
-        less_promising.0 /= FAVOUR;
-        let count = self
-            .search
-            .count(&self.start, Order::Tightest, &mut tightest)
+            sweep.0 /= FAVOUR;
+        }
+        let (search, start) = (&mut self.search, &self.start);
+        let count = search
+            .count(start, Order::Tightest, &mut tightest)
             .or_else(|_| {
-                let runs = self
-                    .sweep
-                    .get_or_insert_with(|| sweep::order(self.board, self.start.empty));
-                self.search
-                    .count(&self.start, Order::Sweep(runs), &mut sweep)
+                let plan = || Sweep::new(self.board, start.empty);
+                let order = &self.sweep.get_or_insert_with(plan).order;
+                search.count(start, Order::Sweep(order), &mut sweep)
             });
         count.ok().map(BigUint::from)
     }
@@ -105,10 +104,8 @@ impl<'a> Race<'a> {
         if self.parts.is_single() {
             return None;
         }
-        let shapes = self
-            .parts
-            .tally(self.board, &mut Budget(self.steps.saturating_mul(2)))
-            .ok()?;
+        let mut budget = Budget(self.steps.saturating_mul(2));
+        let shapes = self.parts.tally(self.board, &mut budget).ok()?;
         self.search.forget();
         combine(self.board, &self.start, shapes, self.steps)
     }
@@ -119,22 +116,15 @@ fn combine(board: &Board, start: &State, shapes: &[Shape], steps: u64) -> Option
     let (packing, bag) = (&board.packing, start.bag);
     let sum = Differences::new(board, bag, shapes);
     let sum_steps = sum.as_ref().map_or(u64::MAX, Differences::steps);
-    let planning_steps = word_order::planning_steps(packing, bag, shapes);
-    if sum_steps <= steps.saturating_mul(4) {
+    // The sum's cost is known, so it need not wait for a turn that long.
+    if sum_steps / 4 <= steps {
         return sum.map(|sum| sum.count());
     }
-    if steps < planning_steps / 4 {
-        let cover = Cover::new(
-            packing,
-            bag,
-            shapes,
-            &word_order::greedy(packing, bag, shapes),
-            cover::MANY_TALLIES,
-        );
-        return cover
-            .count(1, MAX_BYTES, &mut Budget(steps))
-            .ok()
-            .map(BigUint::from);
+    if steps < word_order::planning_steps(packing, bag, shapes) / 4 {
+        let order = word_order::greedy(packing, bag, shapes);
+        let cover = Cover::new(packing, bag, shapes, &order, cover::MANY_TALLIES);
+        let count = cover.count(1, MAX_BYTES, &mut Budget(steps));
+        return count.ok().map(BigUint::from);
     }
     let (order, bags) = word_order::planned(packing, bag, shapes);
     let cover = Cover::new(packing, bag, shapes, &order, cover::MANY_TALLIES);

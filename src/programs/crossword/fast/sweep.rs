@@ -7,16 +7,25 @@ use std::cmp::Reverse;
 use super::bag::{Set, members};
 use super::board::Board;
 
-/// The best of the greedy orders, one from each starting run.
-pub fn order(board: &Board, runs: Set) -> Vec<usize> {
-    members(runs)
-        .map(|first| greedy(board, runs, first))
-        .min()
-        .unwrap_or_default()
-        .1
+/// With frontiers of about this many runs, there are few states whatever the words are.
+const NARROW: u32 = 3;
+
+pub struct Sweep {
+    pub order: Vec<usize>,
+    pub is_narrow: bool,
 }
 
-/// Always takes the run that leaves the smallest frontier. Returns the order after its cost.
+impl Sweep {
+    /// The best of the greedy orders, one from each starting run.
+    pub fn new(board: &Board, runs: Set) -> Self {
+        let orders = members(runs).map(|first| greedy(board, runs, first));
+        let (cost, order) = orders.min().unwrap_or_default();
+        let is_narrow = cost <= u64::from(runs.count_ones()) << NARROW;
+        Self { order, is_narrow }
+    }
+}
+
+/// Always takes the run that leaves the smallest frontier. Returns a cost and the order.
 fn greedy(board: &Board, mut empty: Set, first: usize) -> (u64, Vec<usize>) {
     let (mut cost, mut order, mut frontier) = (0, Vec::new(), 0);
     let mut next = Some(first);

@@ -163,3 +163,41 @@ fn pivots(matrix: &mut [f64], size: usize) -> Vec<f64> {
     };
     (0..size).map(eliminate).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::parts::Tally;
+    use super::*;
+
+    /// Six and seven copies of two words, which only 2 * (3, 2) + 3 * (0, 1) uses up.
+    fn model() -> Model {
+        let packing = Packing::new([6, 7]);
+        let bag = |a: u64, b: u64| a * packing.one(0) + b * packing.one(1);
+        let tallies = [bag(3, 2), bag(0, 1)]
+            .map(|bag| Tally { bag, ways: 1 })
+            .to_vec();
+        Model::fit(&packing, bag(6, 7), &[Shape { parts: 5, tallies }])
+    }
+
+    fn assert_near(found: f64, expected: f64) {
+        assert!(
+            (found / expected - 1.0).abs() < 1e-3,
+            "{found} is not {expected}"
+        );
+    }
+
+    #[test]
+    fn the_rates_use_up_the_bag_on_average() {
+        assert_near(model().tallies[0].rate, 2.0);
+        assert_near(model().tallies[1].rate, 3.0);
+    }
+
+    #[test]
+    fn the_estimate_is_the_root_of_a_ratio_of_determinants() {
+        let (aa, ab, bb) = (1.0 + SPREAD * 18.0, SPREAD * 12.0, 1.0 + SPREAD * 8.0);
+        assert_near(model().bags(0b01), f64::sqrt((aa * bb - ab * ab) / aa));
+        // The second word is in both tallies.
+        let bb = bb + SPREAD * 3.0;
+        assert_near(model().bags(0b10), f64::sqrt((aa * bb - ab * ab) / bb));
+    }
+}

@@ -6,8 +6,6 @@
 //!
 //! The arithmetic wraps. That is exact, as the caller has checked that the values fit.
 
-use std::array;
-
 use multiversion::multiversion;
 use rustc_hash::FxHashMap;
 
@@ -52,13 +50,12 @@ pub fn add_up(packing: &Packing, axes: &[Axis], polynomials: &[Vec<Term>], sum: 
 
     let (mut stages, slots, size) = plan(packing, walked, polynomials);
     for batch in points.chunks(LANES) {
-        let coordinates: Vec<_> = (0..spread.len())
-            .map(|axis| {
-                Vector(array::from_fn(|lane| {
-                    batch.get(lane).map_or(0, |point| point.0[axis])
-                }))
-            })
-            .collect();
+        let mut coordinates = vec![ZERO; spread.len()];
+        for (lane, (at, _)) in batch.iter().enumerate() {
+            for (coordinate, &x) in coordinates.iter_mut().zip(at) {
+                coordinate.0[lane] = x;
+            }
+        }
         let mut coefficients = vec![ZERO; size];
         for (term, &slot) in polynomials.iter().flatten().zip(&slots) {
             let powers = spread.iter().map(|&word| packing.copies(term.powers, word));
@@ -84,6 +81,7 @@ struct Stage {
 
 /// Putting in x and -x, which share their products.
 struct Substitution {
+    x: i32,
     /// The weight of x and, unless it is 0, of -x.
     weights: Vec<i64>,
     /// For each term afterwards, the terms that merge into it with even and with odd powers of x.
@@ -93,6 +91,37 @@ struct Substitution {
 /// The slot of a term, and the power of x that it is multiplied by.
 type Source = (u32, i32);
 
+impl Stage {
+    /// A stage that leaves `size` terms, with no sources yet.
+    fn new(axis: &Axis, size: usize) -> Self {
+        let substitution = |x: i32| {
+            let pair = axis.points.iter().rev().filter(|point| point.0.abs() == x);
+            let weights = pair.map(|&(_, weight)| weight).collect();
+            let sources = vec![Default::default(); size];
+            Substitution {
+                x,
+                weights,
+                sources,
+            }
+        };
+        let from_zero = axis.points.iter().map(|point| point.0).filter(|&x| x >= 0);
+        Self {
+            substitutions: from_zero.map(substitution).collect(),
+            results: [vec![ZERO; size], vec![ZERO; size]],
+        }
+    }
+
+    /// Merges the term in slot `from`, which has this power of the variable, into slot `to`.
+    fn connect(&mut self, from: usize, power: u32, to: usize) {
+        for Substitution { x, sources, .. } in &mut self.substitutions {
+            let factor = x.wrapping_pow(power);
+            if factor != 0 {
+                sources[to][power as usize % 2].push((from as u32, factor));
+            }
+        }
+    }
+}
+
 /// Numbers the terms at every stage, from the last back. Returns the stages, the slot of each
 /// given term before the first stage, and the number of such slots.
 fn plan(
@@ -100,54 +129,24 @@ fn plan(
     axes: &[Axis],
     polynomials: &[Vec<Term>],
 ) -> (Vec<Stage>, Vec<usize>, usize) {
-    let last_slots = polynomials
-        .iter()
-        .enumerate()
-        .flat_map(|(slot, terms)| vec![slot; terms.len()]);
-    let mut slots: Vec<usize> = last_slots.collect();
+    let mut slots = Vec::new();
+    for (slot, terms) in polynomials.iter().enumerate() {
+        slots.resize(slots.len() + terms.len(), slot);
+    }
     let mut size = polynomials.len();
     let mut stages = Vec::new();
     for axis in axes.iter().rev() {
-        let mut substitutions: Vec<_> = (axis.points.iter().filter(|&&(x, _)| x >= 0))
-            .map(|&(x, _)| {
-                let pair = axis
-                    .points
-                    .iter()
-                    .rev()
-                    .filter(|(other, _)| other.abs() == x);
-                let weights = pair.map(|&(_, weight)| weight).collect();
-                (
-                    x,
-                    Substitution {
-                        weights,
-                        sources: vec![Default::default(); size],
-                    },
-                )
-            })
-            .collect();
+        let mut stage = Stage::new(axis, size);
         let mut numbers = FxHashMap::default();
         for (term, slot) in polynomials.iter().flatten().zip(&mut slots) {
             let power = packing.copies(term.powers, axis.word) as u32;
             let fresh = numbers.len();
             *slot = *numbers.entry((*slot, power)).or_insert_with(|| {
-                for (x, substitution) in substitutions
-                    .iter_mut()
-                    .filter(|(x, _)| *x != 0 || power == 0)
-                {
-                    let source = (fresh as u32, x.wrapping_pow(power));
-                    substitution.sources[*slot][power as usize % 2].push(source);
-                }
+                stage.connect(fresh, power, *slot);
                 fresh
             });
         }
-        let substitutions = substitutions
-            .into_iter()
-            .map(|(_, substitution)| substitution)
-            .collect();
-        stages.push(Stage {
-            substitutions,
-            results: [vec![ZERO; size], vec![ZERO; size]],
-        });
+        stages.push(stage);
         size = numbers.len();
     }
     stages.reverse();
@@ -155,20 +154,13 @@ fn plan(
 }
 
 fn walk(stages: &mut [Stage], coefficients: &[Vector], weight: i64, sum: &mut Sum) {
-    let [
-        Stage {
-            substitutions,
-            results,
-        },
-        later @ ..,
-    ] = stages
-    else {
+    let [stage, later @ ..] = stages else {
         return sum.add(coefficients, weight);
     };
-    for Substitution { weights, sources } in substitutions {
-        substitute(coefficients, sources, results);
-        for (result, factor) in results.iter().zip(weights) {
-            walk(later, result, weight * *factor, sum);
+    for substitution in &stage.substitutions {
+        substitute(coefficients, &substitution.sources, &mut stage.results);
+        for (result, factor) in stage.results.iter().zip(&substitution.weights) {
+            walk(later, result, weight * factor, sum);
         }
     }
 }
