@@ -91,3 +91,16 @@ fn the_sparse_trie_case_allows_160_bytes_a_node() {
         .collect();
     assert_eq!((limit as f64 / prefixes.len() as f64).round(), 160.0);
 }
+
+#[test]
+fn a_word_with_too_many_paths_is_dropped() {
+    // The prefixes of n letters have 2 * (3^n - 1) paths here: 118,096 for 10, 354,292 for 11.
+    let mut game = Game {
+        columns: 2,
+        squares: b"aaaa".into(),
+        lines: vec![vec![b'a'; 11], vec![b'a'; 10]],
+        ..Game::default()
+    };
+    assert!(!game.keep_easy_words());
+    assert_eq!(game.lines, [vec![b'a'; 10]]);
+}
