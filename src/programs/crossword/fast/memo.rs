@@ -64,3 +64,18 @@ impl Memo {
         self.bytes += bytes;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_from_before_forgetting_never_answers_for_another_frontier() {
+        let mut memo = Memo::new(1 << 20);
+        let stale = memo.key(&[1], 7);
+        memo.forget();
+        memo.insert(stale, Count::ONE);
+        let fresh = memo.key(&[2], 7);
+        assert_eq!(memo.get(fresh), None);
+    }
+}

@@ -180,3 +180,32 @@ fn differentiate(packing: &Packing, tally: &Tally, words: &[usize]) -> Option<Te
         },
     )
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn p_may_reach_2_to_the_25_so_that_its_square_is_exact() {
+        // Eight copies of one word make the points -4 to 4, where x^8 reaches 2^16.
+        let packing = Packing::new([8]);
+        let (parts, tallies, powers) = (3, Vec::new(), 8);
+        let shape = Shape { parts, tallies };
+        let with = |coefficient| Differences {
+            packing: &packing,
+            shape: &shape,
+            axes: axis::lay_out(&packing, 8, &[]),
+            polynomials: vec![
+                vec![Term {
+                    powers,
+                    coefficient,
+                }],
+                Vec::new(),
+            ],
+            derivatives: [0, 1, 1, 1, 1, 1, 1, 1],
+            scale: 1,
+        };
+        assert!(with(512).fits());
+        assert!(!with(513).fits());
+    }
+}
