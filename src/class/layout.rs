@@ -43,8 +43,8 @@ static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
 static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?sx)^ (?: (?<late>LATE_)? anon_(?<anonymous>[A-Za-z0-9]+)
-             | (?<student>.*?)_ (?<tardy>(?i:late)_)? (?<id>[0-9]+) ) _
-          (?: (?<upload>[0-9]+)_(?<file>.+) | (?<typed>(?:text|link)\.html) ) $",
+             | (?<student>.*?)_ (?<tardy>(?i:late)_)? (?<id>[1-9][0-9]*) ) _
+          (?: (?<upload>[1-9][0-9]*)_(?<file>.+) | (?<typed>(?:text|link)\.html) ) $",
     )
 });
 static GRADESCOPE: LazyLock<Regex> = LazyLock::new(|| pattern("^submission_(?<id>[0-9]+)$"));
@@ -55,9 +55,10 @@ static RESUBMITTED: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 impl Label {
-    pub fn read(name: &str, is_folder: bool) -> Self {
+    /// The name, taken as its student's own.
+    pub fn plain(name: &str, is_folder: bool) -> Self {
         let stem = if is_folder { name } else { stem(name) };
-        let plain = Self {
+        Self {
             site: Site::Plain,
             student: stem.to_owned(),
             id: stem.to_owned(),
@@ -65,7 +66,10 @@ impl Label {
             file: name.to_owned(),
             upload: 0,
             is_typed: false,
-        };
+        }
+    }
+
+    pub fn read(name: &str, is_folder: bool) -> Self {
         let sites = [
             (Site::Moodle, &MOODLE),
             (Site::Canvas, &CANVAS),
@@ -75,7 +79,7 @@ impl Label {
         let Some((site, found)) =
             matches.find_map(|(site, form)| Some((*site, form.captures(name)?)))
         else {
-            return plain;
+            return Self::plain(name, is_folder);
         };
         let part = |part| Some(found.name(part)?.as_str()).filter(|text| !text.is_empty());
         let id = part("id").or(part("anonymous")).unwrap_or_default();

@@ -88,6 +88,24 @@ impl Roster {
                 pieces.push(Piece { item, label });
             }
         }
+        // Canvas gives one id one name. Where names differ, the numbers were a date or the like.
+        let is_mixed = |(site, _): &(Site, String), pieces: &mut Vec<Piece>| {
+            *site == Site::Canvas
+                && pieces
+                    .iter()
+                    .any(|piece| piece.label.student != pieces[0].label.student)
+        };
+        let misread: Vec<_> = owned
+            .extract_if(.., is_mixed)
+            .flat_map(|(_, pieces)| pieces)
+            .collect();
+        for Piece { item, .. } in misread {
+            let label = Label::plain(&item.name, item.kind == Kind::Folder);
+            owned
+                .entry((label.site, label.id.clone()))
+                .or_default()
+                .push(Piece { item, label });
+        }
         let unnamed = owned.keys().filter(|(site, _)| *site == Site::Gradescope);
         let mut unnamed: Vec<_> = unnamed.map(|(_, id)| format!("submission_{id}")).collect();
         unnamed.retain(|folder| !submitters.contains_key(folder));

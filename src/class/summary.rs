@@ -132,7 +132,11 @@ impl Row {
         let main = match (self.status, &self.unjudged, &self.zeroed) {
             (Status::ByHand, ..) => None,
             (_, Some(why), _) => Some(format!("no score: {}", why.reason)),
-            (_, _, why) => why.as_ref().map(|why| format!("zero: {why}")),
+            (_, _, Some(why)) => Some(format!("zero: {why}")),
+            _ if self.score == Some(0.0) && !self.groups.is_empty() => {
+                Some("zero: is this the right program?".to_owned())
+            }
+            _ => None,
         };
         main.into_iter().chain(self.doubts.clone()).collect()
     }

@@ -3,15 +3,16 @@
 use super::{Exit, print};
 use crate::report::layout::Page;
 use crate::sandbox::{Isolation, Layer, Sandbox, SandboxError, Tool};
+use crate::submission::Language;
 
 /// What each tool is for, and the names that it goes by.
 const TOOLS: [(&str, &[&str]); 7] = [
-    ("C", &["cc", "gcc", "clang"]),
-    ("C++", &["c++", "g++", "clang++"]),
+    ("C", Language::C.tools()),
+    ("C++", Language::Cpp.tools()),
     ("Makefiles", &["make"]),
-    ("Rust", &["rustc"]),
-    ("Python", &["python3", "python"]),
-    ("Java", &["javac"]),
+    ("Rust", Language::Rust.tools()),
+    ("Python", Language::Python.tools()),
+    ("Java", Language::Java.tools()),
     ("Memory checks", &["valgrind"]),
 ];
 

@@ -75,14 +75,11 @@ impl Args {
         }
         let how = match compare {
             None => return Ok(options),
-            Some(Compare::Exact) => "exact".to_owned(),
-            Some(Compare::TrailingBlanks) => "trailing-blanks".to_owned(),
-            Some(Compare::Tokens) => "tokens".to_owned(),
-            Some(Compare::AnyOrder) => "any-order".to_owned(),
             Some(Compare::Tolerance(distance)) => format!("tolerance={distance}"),
             Some(Compare::Checker(_)) => {
                 bail!("to pack a checker, put it in the suite's folder and name it in suite.toml")
             }
+            Some(named) => named.name().to_owned(),
         };
         options.push(format!("--compare={how}"));
         Ok(options)

@@ -16,7 +16,7 @@ use crate::suite::{Case, Overrides, Suite};
 #[command(after_help = "\
 Examples:
   gridmark show boggle board.blank
-  gridmark show crossword samples/run-1 --save case")]
+  gridmark show crossword samples/1-two-cells --save case")]
 pub struct Args {
     /// A built-in suite's name, or a folder
     suite: String,
@@ -49,9 +49,11 @@ impl Args {
             .is_some_and(|batch| batch.generated.is_some())
         {
             let only = [suite.cases[index].name.clone()];
-            let mut machine = MachineArgs::default();
             // A built-in generator runs no program, so it needs no isolation.
-            machine.no_isolation = self.no_isolation || suite.source.folder().is_none();
+            let machine = MachineArgs {
+                no_isolation: self.no_isolation || suite.source.folder().is_none(),
+                ..MachineArgs::default()
+            };
             let cases = CaseArgs {
                 seed: self.seed,
                 ..CaseArgs::default()

@@ -92,7 +92,9 @@ impl Judge<'_> {
         let (suite, expected, seen) = (self.grader.suite, &self.batch.expected, self.seen);
         if let Some(want) = stdout.map(|want| wording.apply(want)) {
             let finding = match self.grader.checker(self.case) {
-                Some(checker) => checker::ask(checker, self.stdin, &want, &seen.stdout)?,
+                Some(checker) => {
+                    checker::ask(checker, &self.case.name, self.stdin, &want, &seen.stdout)?
+                }
                 None => compare("the output", &self.case.compare, &want, &seen.stdout),
             };
             if !finding.passed() {

@@ -7,6 +7,7 @@ use super::batch::read_saved;
 use super::diff::{LINES, lines_from};
 use super::{Diff, Finding, GradeError, Trusted, Verdict};
 use crate::sandbox::Status;
+use crate::submission::Unjudged;
 use crate::text::{self, Keep};
 
 const ACCEPTED: Status = Status::Exited(42);
@@ -14,6 +15,7 @@ const REJECTED: Status = Status::Exited(43);
 
 pub fn ask(
     checker: &Trusted,
+    case: &str,
     input: &[u8],
     answer: &[u8],
     output: &[u8],
@@ -44,6 +46,15 @@ pub fn ask(
             });
             Ok(finding)
         }
-        _ => Err(checker.failed(&seen, "to exit 42 or 43").into()),
+        // An output that the checker did not foresee must not stop a whole class.
+        _ => {
+            let error = checker.failed(&seen, &format!("to exit 42 or 43 on {case}"));
+            let reason = [Some(error.message), error.fix]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>();
+            let remedy = "Mend the checker, so that it rejects what it cannot read.";
+            Err(Unjudged::new(reason.join("\n"), remedy).into())
+        }
     }
 }

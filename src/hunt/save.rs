@@ -17,19 +17,32 @@ pub fn save(found: &Found, suite: &Suite, folder: &Path) -> io::Result<String> {
     let identity = [input.args.join("\0").as_bytes(), &input.stdin].concat();
     let name = format!("hunt-{:08x}", derive_seed(0, &identity));
     fs::create_dir_all(folder)?;
-    fs::write(folder.join(format!("{name}.in")), &input.stdin)?;
-    fs::write(folder.join(format!("{name}.out")), found.answer())?;
-
     let list = folder.join("cases.toml");
     let listed = match fs::read(&list) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         other => Some(text::decode(&other?)),
     };
+    // A new list would hide the pairs that are there, so among them the case is a pair too.
+    let is_input = |file: &fs::DirEntry| {
+        [".in", "_in.txt"]
+            .iter()
+            .any(|end| file.file_name().to_string_lossy().ends_with(end))
+    };
+    let among_pairs =
+        listed.is_none() && fs::read_dir(folder)?.flatten().any(|file| is_input(&file));
+    if among_pairs && !input.args.is_empty() {
+        return Err(io::Error::other(
+            "it holds plain pairs, and this case has arguments",
+        ));
+    }
+    fs::write(folder.join(format!("{name}.in")), &input.stdin)?;
+    fs::write(folder.join(format!("{name}.out")), found.answer())?;
     let entry = entry(found, suite, &name);
-    // A case that is only a name is a plain pair, and a list would hide the folder's other pairs.
     let is_listed = listed
         .as_ref()
-        .map_or(entry.len() == 1, |listed| listed.contains(&name));
+        .map_or(among_pairs || entry.len() == 1, |listed| {
+            listed.contains(&name)
+        });
     if !is_listed {
         let gap = if listed.is_some() { "\n" } else { "" };
         let mut file = OpenOptions::new().create(true).append(true).open(list)?;

@@ -68,7 +68,7 @@ pub fn is_archive(path: &Path) -> bool {
 
 /// Whether a file or folder is left by an operating system, an editor or a build tool.
 pub fn is_litter(name: &str) -> bool {
-    const NAMES: [&str; 12] = [
+    const NAMES: &[&str] = &[
         "__MACOSX",
         ".DS_Store",
         "Thumbs.db",
@@ -78,6 +78,10 @@ pub fn is_litter(name: &str) -> bool {
         ".vs",
         ".idea",
         ".venv",
+        "venv",
+        "site-packages",
+        ".history",
+        ".ipynb_checkpoints",
         "__pycache__",
         "node_modules",
         "CMakeFiles",

@@ -86,6 +86,14 @@ impl Builder<'_> {
             Some(Language::Rust) => languages::rust(shop, recipe, main)?,
             Some(Language::Java) => languages::java(shop, main, &files)?,
             Some(Language::Python) => languages::python(shop, main)?,
+            // To GCC, a capital C means C++.
+            _ if main.extension().is_some_and(|extension| extension == "C") => {
+                let either = Recipe {
+                    c_as_cpp: true,
+                    ..recipe.clone()
+                };
+                native::build(shop, &either, main, &mains, &files)?
+            }
             _ => native::build(shop, recipe, main, &mains, &files)?,
         };
         let home = tree::folder_of(main).to_owned();
@@ -120,7 +128,8 @@ fn no_sources(staged: &Staged, files: &[PathBuf]) -> Unjudged {
         held => format!("the submission has no source code, only {held}"),
     };
     let remedy = "Hand in C, C++, Rust, Java or Python sources: as files, a zip or a tar.gz. \
-                  Links that lead outside are not followed, and an executable must come alone.";
+                  Links that lead outside are not followed, an executable must come alone, and a \
+                  document is not code, whatever its name.";
     Unjudged::new(reason, remedy)
 }
 

@@ -9,9 +9,10 @@ use regex::Regex;
 
 use super::program::Start;
 use super::workshop::{Made, Workshop};
-use super::{mains, native, tree};
+use super::{SubmissionError, Unjudged, mains, native, tree};
 use crate::shell;
 use crate::suite::Recipe;
+use crate::text::{self, Keep};
 
 /// Newer compilers refuse, by default, old C that courses still accept.
 pub const LENIENT_C: [&str; 5] = [
@@ -43,8 +44,13 @@ impl Language {
         }
     }
 
+    /// Whether it builds to an executable, which is what a Makefile is asked for.
+    pub fn is_native(self) -> bool {
+        matches!(self, Self::C | Self::Cpp | Self::Rust)
+    }
+
     /// The names that its compiler goes by, the most usual first.
-    pub fn tools(self) -> &'static [&'static str] {
+    pub const fn tools(self) -> &'static [&'static str] {
         match self {
             Self::C => &["cc", "gcc", "clang"],
             Self::Cpp => &["c++", "g++", "clang++"],
@@ -71,6 +77,7 @@ pub fn python(shop: &mut Workshop, main: &Path) -> Made {
     let python = shop.need(Language::Python.tools())?;
     let script = shop.root.join(main);
     let check = [Path::new("-m"), Path::new("py_compile"), &script];
+    check_modules(shop, &python, &script)?;
     // A set's order would otherwise change from run to run, and the score with it.
     shop.access.env.push(("PYTHONHASHSEED".into(), "0".into()));
     shop.access.env.push(("PYTHONUTF8".into(), "1".into()));
@@ -80,6 +87,33 @@ pub fn python(shop: &mut Workshop, main: &Path) -> Made {
         typed: format!("python3 {}", shell::quote(&main.to_string_lossy())),
         ..Start::default()
     }))
+}
+
+/// A package that this machine lacks is like a missing compiler, and no fault of the program's.
+fn check_modules(shop: &mut Workshop, python: &Path, script: &Path) -> Result<(), SubmissionError> {
+    const EXIT_WITH_MISSING: &str = "import sys, importlib.util as util; sys.path[0] = sys.argv[1]; \
+        sys.exit(' '.join(name for name in sys.argv[2:] if not util.find_spec(name)) or None)";
+    static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern = r"(?m)^(?:import (\w+)(?:[.,]| as |\s*(?:#|$))|from (\w+)[\w.]* import )";
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    let source = tree::read_text(script)?;
+    let modules = IMPORT
+        .captures_iter(&source)
+        .map(|import| import.extract::<1>().1[0]);
+    let folder = tree::folder_of(script).to_string_lossy();
+    let args = ["-c", EXIT_WITH_MISSING, &folder]
+        .into_iter()
+        .chain(modules);
+    if shop.run(python, args, Path::new(".."))? || shop.stopped.is_some() {
+        return Ok(());
+    }
+    let missing = text::excerpt(&shop.log, 1, Keep::End);
+    Err(Unjudged::new(
+        format!("the program imports {missing}, which is neither installed nor handed in"),
+        "Install it for python3, or hand in the whole folder.",
+    )
+    .into())
 }
 
 /// A heap that starts small and grows on need, whatever the machine's size, so that the memory
@@ -120,8 +154,15 @@ pub fn java(shop: &mut Workshop, main: &Path, files: &[PathBuf]) -> Made {
         .unwrap_or(&shop.root)
         .to_owned();
     let classes = shop.scratch.join("classes");
+    // Editors on Windows still save in a code page, and any bytes are valid Latin-1.
+    let is_utf8 = |file| fs::read(file).is_ok_and(|bytes| str::from_utf8(&bytes).is_ok());
+    let encoding = if everything.iter().all(is_utf8) {
+        "UTF-8"
+    } else {
+        "ISO-8859-1"
+    };
     let built = shop.first_of([vec![source], everything], |shop, sources| {
-        let mut args: Vec<OsString> = ["-encoding", "UTF-8", "-proc:none"].map(Into::into).into();
+        let mut args: Vec<OsString> = ["-encoding", encoding, "-proc:none"].map(Into::into).into();
         args.extend([
             "-sourcepath".into(),
             top.clone().into(),

@@ -11,7 +11,8 @@ use super::{Unjudged, headers, tree};
 use crate::suite::Recipe;
 
 /// Words in the name of a file that only tries the real program out.
-const SIDE_PROGRAMS: [&str; 5] = ["test", "bench", "check", "gen", "setup"];
+const SIDE_WORDS: [&str; 6] = ["check", "checker", "gen", "generate", "generator", "setup"];
+const SIDE_PREFIXES: [&str; 2] = ["test", "bench"];
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
@@ -30,6 +31,7 @@ pub fn find(root: &Path, files: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
         LazyLock::new(|| regex(r"(?m)(?:^|\b(?:int|void|fn|auto|signed|int32_t)\s+)main\s*\("));
     static IMPORT: LazyLock<Regex> = LazyLock::new(|| regex(r"(?m)^\s*(?:from|import)\s+(.+)"));
     let (mut mains, mut scripts, mut imported) = (Vec::new(), Vec::new(), Vec::new());
+    let top = tree::common_folder(files.iter().map(PathBuf::as_path));
     for file in files {
         let Some(language) = Language::of(file) else {
             continue;
@@ -37,7 +39,9 @@ pub fn find(root: &Path, files: &[PathBuf]) -> io::Result<Vec<PathBuf>> {
         let source = tree::read_text(&root.join(file))?;
         if language == Language::Python {
             scripts.push(file.clone());
-            for import in IMPORT.captures_iter(&source) {
+            // A unit test imports the very program that we are looking for.
+            let is_test = is_side_program(file.strip_prefix(&top).unwrap_or(file), &[]);
+            for import in IMPORT.captures_iter(&source).filter(|_| !is_test) {
                 let words = import[1]
                     .split([' ', ',', '.'])
                     .map(|word| format!("{word}.py"));
@@ -73,12 +77,8 @@ pub fn choose<'a>(
     if !prefer(&mut left, |file| mains.iter().any(|main| main == file)) {
         left.truncate(1);
     }
-    // A word that the suite asks for, as in `BoardGenerator`, does not mark a side program.
-    let side_words = SIDE_PROGRAMS
-        .iter()
-        .filter(|word| !recipe.main.iter().any(|w| w == *word));
     prefer(&mut left, |file| {
-        !side_words.clone().any(|word| has_word(file, word))
+        !is_side_program(file.strip_prefix(&top).unwrap_or(file), &recipe.main)
     });
     prefer(&mut left, |file| {
         recipe.program.iter().any(|name| is_named(file, name))
@@ -105,6 +105,20 @@ pub fn choose<'a>(
         )),
         _ => Err(several(&left)),
     }
+}
+
+/// Goes by whole words, so `latest.c` is no test. A word that the suite asks for does not count.
+fn is_side_program(path: &Path, asked_for: &[String]) -> bool {
+    static WORD: LazyLock<Regex> = LazyLock::new(|| regex("[A-Z]?[a-z]+|[A-Z]+"));
+    let path = path.to_string_lossy();
+    let words = WORD
+        .find_iter(&path)
+        .map(|word| word.as_str().to_lowercase());
+    words
+        .filter(|word| !asked_for.iter().any(|asked| word.starts_with(asked)))
+        .any(|word| {
+            SIDE_WORDS.contains(&&*word) || SIDE_PREFIXES.iter().any(|side| word.starts_with(side))
+        })
 }
 
 /// Keeps the files that pass a test, unless none does.

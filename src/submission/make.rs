@@ -29,13 +29,16 @@ pub fn is_makefile(path: &Path) -> bool {
     ["makefile", "gnumakefile", "makefile.txt"].contains(&tree::lower_name(path).as_str())
 }
 
-/// The topmost Makefile among the candidates that has sources near it.
+/// The topmost Makefile among the candidates that has something to compile. Others are for a report,
+/// say, or to run a script.
 pub fn choose<'a>(
     files: &[PathBuf],
     candidates: &[&'a Path],
 ) -> Result<Option<&'a Path>, Unjudged> {
     let has_sources = |makefile: &Path| {
-        let mut sources = files.iter().filter(|file| Language::of(file).is_some());
+        let mut sources = files
+            .iter()
+            .filter(|file| Language::of(file).is_some_and(Language::is_native));
         sources.any(|source| source.starts_with(tree::folder_of(makefile)))
     };
     let mut makefiles = candidates.to_vec();
@@ -78,11 +81,13 @@ pub fn build(shop: &mut Workshop, recipe: &Recipe, makefile: &Path, files: &[Pat
     ];
     args.extend(target.map(Into::into));
     let mut made = shop.run(&make, &args, home)?;
+    let mut by_first_rule = target.is_none();
     // A Makefile may call the program something else; then its first rule makes it.
     let unknown = |name| shop.said(&format!("No rule to make target '{name}'.  Stop"));
     if !made && target.is_some_and(unknown) {
         shop.log.clear();
         args.pop();
+        by_first_rule = true;
         made = shop.run(&make, &args, home)?;
     }
     if !made && NEWLY_REFUSED.iter().any(|words| shop.said(words)) {
@@ -112,8 +117,13 @@ pub fn build(shop: &mut Workshop, recipe: &Recipe, makefile: &Path, files: &[Pat
     ) {
         (Some(program), _) => program,
         (None, [only]) => only,
+        (None, []) if by_first_rule => {
+            let reason = "the Makefile's first rule succeeds, but makes no executable";
+            let remedy = "Put the program's rule first, or name its source with --source.";
+            return Err(Unjudged::new(reason, remedy).into());
+        }
         (None, []) => {
-            let name = target.unwrap_or("program");
+            let name = target.unwrap_or_default();
             shop.stopped = Some(format!("make succeeded, but made no executable {name}"));
             return Ok(None);
         }

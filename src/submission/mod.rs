@@ -20,6 +20,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub use build::{Build, Builder};
+pub use languages::Language;
 pub use program::Program;
 pub use provide::Provided;
 pub use stage::Staged;

@@ -20,7 +20,7 @@ pub struct Staged {
     pub(super) executable: Option<PathBuf>,
     /// Symbolic links that lead out of the submission, and where to. They are not copied.
     pub(super) links: Vec<(PathBuf, PathBuf)>,
-    /// Binaries that came with it, and were removed.
+    /// Binaries, and documents named as sources, that came with it and were removed.
     pub(super) discarded: Vec<PathBuf>,
 }
 
@@ -143,12 +143,18 @@ impl Staged {
         Ok(())
     }
 
-    /// Opens archives inside the submission until sources appear. One beside sources is a backup.
+    /// Opens archives inside the submission until sources appear. One beside sources is a backup,
+    /// unless those are only scripts, which may be there to plot or test what it holds.
     fn unpack_nested(&self, budget: &mut Budget) -> Result<(), SubmissionError> {
         for depth in 0.. {
             let files = self.files()?;
             let archives: Vec<_> = files.iter().filter(|f| archive::is_archive(f)).collect();
-            if archives.is_empty() || files.iter().any(|file| Language::of(file).is_some()) {
+            let languages: Vec<_> = files.iter().filter_map(|file| Language::of(file)).collect();
+            if archives.is_empty()
+                || languages
+                    .iter()
+                    .any(|&language| language != Language::Python)
+            {
                 break;
             }
             if depth == MOST_NESTED_ARCHIVES {
@@ -160,8 +166,8 @@ impl Staged {
                 let aside = aside.join(file.file_name().unwrap_or_default());
                 fs::create_dir_all(tree::folder_of(&aside))?;
                 fs::rename(&packed, &aside)?;
-                // Several archives each get a folder, so that none overwrites another.
-                let alone = archives.len() == 1;
+                // In company, an archive gets a folder of its own, so that it overwrites nothing.
+                let alone = archives.len() == 1 && languages.is_empty();
                 let into = if alone {
                     tree::folder_of(&packed)
                 } else {
@@ -178,7 +184,10 @@ impl Staged {
     fn tidy(&mut self) -> io::Result<()> {
         for file in self.files()? {
             let path = self.root().join(&file);
-            if Language::of(&file).is_some()
+            if Language::of(&file).is_some() && is_document(&path)? {
+                fs::remove_file(path)?;
+                self.discarded.push(file);
+            } else if Language::of(&file).is_some()
                 || headers::is_header(&file)
                 || make::is_makefile(&file)
             {
@@ -216,6 +225,14 @@ fn copy_file(
     let unreadable = |error| unreadable(from, error);
     budget.spend(name, fs::metadata(from).map_err(unreadable)?.len())?;
     Ok(tree::write(to, &fs::read(from).map_err(unreadable)?)?)
+}
+
+/// Whether a file is a PDF or a word processor's, whatever its name says.
+fn is_document(path: &Path) -> io::Result<bool> {
+    let magic = tree::magic(path)?;
+    Ok([&b"%PDF"[..], br"{\rtf", b"PK\x03\x04"]
+        .iter()
+        .any(|known| magic.starts_with(known)))
 }
 
 /// Whether a file is a compiler's product, for Linux, macOS, Windows or the JVM.

@@ -1,14 +1,14 @@
 //! Reads a group's `cases.toml`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::model::{is_name, stays_inside};
 use super::{
-    Batch, Case, Compare, Expected, Generated, LimitChanges, Place, Source, SuiteError, Task, Text,
-    TomlFile,
+    Batch, Case, Compare, Expected, Flaw, Generated, LimitChanges, Place, Source, SuiteError, Task,
+    Text, TomlFile,
 };
 use crate::dialogue::Script;
 
@@ -72,6 +72,23 @@ pub fn read(source: &Source, template: &Case) -> Result<Vec<Case>, SuiteError> {
         cases.extend(reader.cases()?);
     }
     Ok(cases)
+}
+
+/// A flaw for each input or answer in a group's folder that none of its cases reads.
+pub fn unlisted(source: &Source, group: &str, cases: &[Case]) -> Result<Vec<Flaw>, SuiteError> {
+    let texts = cases.iter().flat_map(Case::texts);
+    let read: BTreeSet<_> = texts.filter_map(Text::path).collect();
+    let flaw = |file: String| {
+        let name = file.strip_suffix(".in").or(file.strip_suffix(".out"))?;
+        let path = format!("{group}/{file}");
+        // `a.out` is more likely a compiler's, and a folder below may be another group.
+        let is_lost = !read.contains(&*path) && file != "a.out" && !file.contains('/');
+        let error = source.place(&path).error("no case uses this file");
+        let fix =
+            format!("Add a [[case]] with `name = \"{name}\"` to cases.toml, or remove the file.");
+        is_lost.then(|| Flaw::Other(error.fix(fix)))
+    };
+    Ok(source.files(group)?.into_iter().filter_map(flaw).collect())
 }
 
 struct Reader<'a> {

@@ -182,6 +182,8 @@ impl Suite {
         let cases = if self.source.is_file(&format!("{name}/cases.toml")) {
             let cases = cases::read(&self.source, &template)?;
             cases.iter().for_each(|case| self.check_citations(case));
+            self.flaws
+                .extend(cases::unlisted(&self.source, name, &cases)?);
             cases
         } else {
             let pairs = pairs::find(&self.source, &format!("{name}/"))?.into_iter();

@@ -118,6 +118,15 @@ impl Default for Text {
     }
 }
 
+impl Text {
+    pub fn path(&self) -> Option<&str> {
+        match self {
+            Self::Inline(_) => None,
+            Self::File { path, .. } => Some(path),
+        }
+    }
+}
+
 impl Case {
     /// A case with no clauses, which takes the suite's settings.
     pub fn plain(suite: &Suite, name: String, batch: Batch) -> Self {
@@ -150,6 +159,24 @@ impl Case {
             Task::Batch(batch) => Some(batch),
             Task::Dialogue(_) => None,
         }
+    }
+
+    /// Everything that it gives or expects.
+    pub(super) fn texts(&self) -> Vec<&Text> {
+        let mut texts: Vec<_> = self.files.iter().map(|(_, text)| text).collect();
+        if let Some(Batch {
+            stdin, expected, ..
+        }) = self.batch()
+        {
+            texts.extend(
+                [stdin]
+                    .into_iter()
+                    .chain(&expected.stdout)
+                    .chain(&expected.stderr),
+            );
+            texts.extend(expected.saves.iter().map(|(_, text)| text));
+        }
+        texts
     }
 
     /// The name without the group's.

@@ -244,3 +244,17 @@ fn an_export_that_is_missing_corrupt_or_empty_is_refused() {
     desk.write("export", zip(&[("README.md", b"")]));
     assert_has(&desk.class("", 2).stderr, "holds no submissions");
 }
+
+#[test]
+fn names_with_dates_in_them_are_not_taken_for_one_canvas_student() {
+    let (right, unsigned) = (program(RIGHT), program(UNSIGNED));
+    let grades = grades_of(
+        &[("s1_2024_11_15.c", &right), ("s2_2024_11_16.c", &unsigned)],
+        0,
+    );
+    let expected = [
+        "s1_2024_11_15,s1_2024_11_15,,10,10,graded,4,6",
+        "s2_2024_11_16,s2_2024_11_16,,6,10,graded,4,2",
+    ];
+    assert_eq!(grades, expected);
+}

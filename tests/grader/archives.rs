@@ -75,3 +75,11 @@ fn a_bad_archive_is_unjudged_with_the_cause() {
         assert!(reason.contains(cause), "{reason} lacks {cause}");
     }
 }
+
+#[test]
+fn a_loose_script_does_not_hide_the_archive_beside_it() {
+    let desk = Desk::doubling();
+    desk.write("hw/code.zip", zip(&[("main.c", DOUBLER_C.as_bytes())]))
+        .write("hw/plot.py", "");
+    desk.run("grade suite hw").success();
+}

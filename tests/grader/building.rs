@@ -195,3 +195,38 @@ fn c_that_older_compilers_linked_still_builds_with_its_makefile() {
     desk.write("hw/Makefile", "CC=gcc\nmain: main.o twice.o\n");
     desk.run("grade suite hw").success();
 }
+
+#[test]
+fn the_program_is_found_among_what_else_students_hand_in() {
+    let latex = ("report/Makefile", "all:\n\tpdflatex report\n");
+    for (name, others) in [
+        ("sum.c", &[latex, ("report/plot.py", "")][..]),
+        ("latest.c", &[("myTests.c", "int main(void) {}")]),
+        ("sum.c", &[(".history/sum_1.c", "int main(void) {}")]),
+    ] {
+        let desk = Desk::doubling();
+        desk.write(&format!("hw/{name}"), DOUBLER_C);
+        others
+            .iter()
+            .for_each(|(other, text)| _ = desk.write(&format!("hw/{other}"), text));
+        desk.run("grade suite hw").success();
+    }
+}
+
+#[test]
+fn where_the_program_is_in_doubt_nobody_gets_a_zero() {
+    for (name, text, cause) in [
+        ("agenda.c", "int main(void) {}", "more than one candidate"),
+        (
+            "Makefile",
+            "clean:\n\trm -f sum\nsum: sum.c\n",
+            "first rule",
+        ),
+        ("sum.c", "%PDF-1.4", "no source code"),
+    ] {
+        let desk = Desk::doubling();
+        desk.write("hw/sum.c", DOUBLER_C)
+            .write(&format!("hw/{name}"), text);
+        assert!(desk.unjudged("grade suite hw").contains(cause), "{name}");
+    }
+}

@@ -107,3 +107,12 @@ fn a_suite_with_no_generator_cannot_be_hunted() {
         .code(2)
         .stderr(contains("has no generator"));
 }
+
+#[test]
+fn a_finding_saved_among_plain_pairs_joins_them() {
+    let desk = starter();
+    std::fs::remove_file(desk.path("suite/large/cases.toml")).unwrap();
+    desk.run("hunt suite wrong.c --save suite/large").code(1);
+    let listing = desk.text("list suite", 0);
+    assert!(listing.contains("large/hunt-") && listing.contains("large/past-32-bits"));
+}

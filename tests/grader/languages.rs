@@ -18,7 +18,7 @@ fn grades(tool: &str, files: &[(&str, &str)]) {
 #[test]
 fn cpp_is_recognised() {
     let source = "#include <cstdio>\nint main() { auto n = new int; scanf(\"%d\", n); printf(\"%d\\n\", 2 * *n); }";
-    grades("c++", &[("a.cpp", source)]);
+    grades("c++", &[("a.C", source)]);
 }
 
 #[test]
@@ -42,6 +42,9 @@ fn python_starts_from_the_file_that_nothing_imports() {
         "python3",
         &[
             ("solve.py", main),
+            ("test_solve.py", "import solve"),
+            ("Makefile", "run:\n\tpython3 solve.py\n"),
+            ("venv/lib/pip/__main__.py", ""),
             ("helper.py", "def twice(n):\n    return 2 * n\n"),
         ],
     );
@@ -53,4 +56,16 @@ fn java_needs_neither_a_matching_file_name_nor_a_matching_folder() {
                 public class Main { static class Inner {} public static void main(String[] args) {\n\
                 System.out.println(Maths.twice(new java.util.Scanner(System.in).nextInt())); } }";
     grades("javac", &[("solution.java", main)]);
+}
+
+#[test]
+fn a_python_package_that_the_machine_lacks_is_unjudged() {
+    let desk = Desk::doubling();
+    desk.write("a.py", "import sys, os\nfrom not_installed.part import f\n");
+    let cause = if is_installed("python3") {
+        "imports not_installed,"
+    } else {
+        "python3"
+    };
+    assert!(desk.unjudged("grade suite a.py").contains(cause));
 }

@@ -181,3 +181,12 @@ fn a_group_is_never_taken_for_a_folder_of_pairs() {
         .code(2)
         .stderr(contains("these cases are in no group"));
 }
+
+#[test]
+fn an_input_that_no_case_uses_is_an_error() {
+    let desk = Desk::echoing("", &echo_case("x", "echo.same", "a"));
+    desk.write("suite/g/y.in", "");
+    desk.run("list suite")
+        .code(2)
+        .stderr(contains("g/y.in: no case uses this file"));
+}

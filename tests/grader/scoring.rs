@@ -176,7 +176,8 @@ fn a_checker_decides_by_42_or_43_and_any_other_end_is_not_the_students_fault() {
     );
     desk.run("grade suite ten --compare checker=broken")
         .code(2)
-        .stderr(contains("42 or 43"));
+        .stdout(contains("UNJUDGED"))
+        .stderr(contains("42 or 43 on 1"));
 }
 
 #[test]
