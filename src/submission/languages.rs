@@ -12,7 +12,7 @@ use super::workshop::{Made, Workshop};
 use super::{SubmissionError, Unjudged, mains, native, tree};
 use crate::shell;
 use crate::suite::Recipe;
-use crate::text::{self, Keep};
+use crate::text;
 
 /// Newer compilers refuse, by default, old C that courses still accept.
 pub const LENIENT_C: [&str; 5] = [
@@ -91,8 +91,8 @@ pub fn python(shop: &mut Workshop, main: &Path) -> Made {
 
 /// A package that this machine lacks is like a missing compiler, and no fault of the program's.
 fn check_modules(shop: &mut Workshop, python: &Path, script: &Path) -> Result<(), SubmissionError> {
-    const EXIT_WITH_MISSING: &str = "import sys, importlib.util as util; sys.path[0] = sys.argv[1]; \
-        sys.exit(' '.join(name for name in sys.argv[2:] if not util.find_spec(name)) or None)";
+    const PRINT_MISSING: &str = "import sys, importlib.util as util; sys.path[0] = sys.argv[1]; \
+        print('missing:', *(name for name in sys.argv[2:] if not util.find_spec(name)))";
     static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r"(?m)^(?:import (\w+)(?:[.,]| as |\s*(?:#|$))|from (\w+)[\w.]* import )";
         Regex::new(pattern).expect("the pattern is valid")
@@ -102,13 +102,12 @@ fn check_modules(shop: &mut Workshop, python: &Path, script: &Path) -> Result<()
         .captures_iter(&source)
         .map(|import| import.extract::<1>().1[0]);
     let folder = tree::folder_of(script).to_string_lossy();
-    let args = ["-c", EXIT_WITH_MISSING, &folder]
-        .into_iter()
-        .chain(modules);
-    if shop.run(python, args, Path::new(".."))? || shop.stopped.is_some() {
+    let args = ["-c", PRINT_MISSING, &folder].into_iter().chain(modules);
+    shop.run(python, args, Path::new(".."))?;
+    let said = text::decode(&std::mem::take(&mut shop.log));
+    let Some(missing) = said.lines().find_map(|line| line.strip_prefix("missing: ")) else {
         return Ok(());
-    }
-    let missing = text::excerpt(&shop.log, 1, Keep::End);
+    };
     Err(Unjudged::new(
         format!("the program imports {missing}, which is neither installed nor handed in"),
         "Install it for python3, or hand in the whole folder.",

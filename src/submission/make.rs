@@ -117,13 +117,13 @@ pub fn build(shop: &mut Workshop, recipe: &Recipe, makefile: &Path, files: &[Pat
     ) {
         (Some(program), _) => program,
         (None, [only]) => only,
-        (None, []) if by_first_rule => {
+        (None, []) if by_first_rule && count_rules(&rules) > 1 => {
             let reason = "the Makefile's first rule succeeds, but makes no executable";
             let remedy = "Put the program's rule first, or name its source with --source.";
             return Err(Unjudged::new(reason, remedy).into());
         }
         (None, []) => {
-            let name = target.unwrap_or_default();
+            let name = target.unwrap_or("file");
             shop.stopped = Some(format!("make succeeded, but made no executable {name}"));
             return Ok(None);
         }
@@ -140,6 +140,13 @@ pub fn build(shop: &mut Workshop, recipe: &Recipe, makefile: &Path, files: &[Pat
         home: home.to_owned(),
         ..native::start(executable, &program.to_string_lossy())
     }))
+}
+
+fn count_rules(makefile: &str) -> usize {
+    let is_rule = |line: &&str| {
+        !line.starts_with(['\t', '#', '.']) && line.contains(':') && !line.contains('=')
+    };
+    makefile.lines().filter(is_rule).count()
 }
 
 /// Gives a source each spelling that the Makefile uses, as a disk that ignores case would.
