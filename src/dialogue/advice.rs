@@ -12,7 +12,11 @@ pub enum Trouble {
     /// A rule matches this prompt, but the program takes none of its replies.
     Refused(String),
     NotSaved,
+    /// Every word was saved in the same direction.
+    Direction,
     NoResult,
+    /// The winner is not the one expected, counting from the first player.
+    Starter,
     OneSide,
     Players,
     Pass,
@@ -44,6 +48,17 @@ pub fn advise(talk: &Talk, trouble: Trouble) -> String {
             "The game was played, but no pattern read its scores or its winner.".into(),
             "scores = '{player} has {score}'\nwinner = 'victory to {player}'".into(),
         ),
+        Trouble::Direction => (
+            "Every word was saved in one direction. The program may have its own words for H and V."
+                .into(),
+            rule("the prompt for the direction", "{dir:across|down}"),
+        ),
+        Trouble::Starter => (
+            "The game named another winner than expected, and no scores were read. If a player \
+             other than the first began, a pattern must read whose turn it is."
+                .into(),
+            "turn = 'over to {player}'".into(),
+        ),
         Trouble::OneSide => (
             "The program asked twice for the size, and one rule answered both times.".into(),
             rule("the prompt for the columns", "{cols}"),
@@ -59,7 +74,7 @@ pub fn advise(talk: &Talk, trouble: Trouble) -> String {
     };
     format!(
         "{what} Adapt this, and put it in a file for --dialogue or in dialogue.toml in the \
-         submission:\n\n{start}\n"
+         submission (docs/dialogues.md has the keys and placeholders):\n\n{start}\n"
     )
 }
 
@@ -72,7 +87,7 @@ fn rule(prompt: &str, reply: &str) -> String {
         pattern => pattern,
     };
     let pattern = toml::Value::String(pattern);
-    format!("[[rule]]\nprompt = {pattern}\nreply = \"{reply}\"")
+    format!("[[rule]]\nprompt = {pattern}\nreply = \"{reply}\"  # a guess; \"\" is Enter alone")
 }
 
 /// The first thing on the sheet that the program has not yet been told.

@@ -79,6 +79,18 @@ impl Placing {
         }
     }
 
+    /// Where it lands if row and column are taken for each other, or `H` and `V`, or both.
+    pub fn swapped(&self, square: bool, dir: bool) -> Placing {
+        let mut other = self.clone();
+        if square {
+            (other.row, other.col) = (self.col.to_uppercase(), self.row.to_lowercase());
+        }
+        if dir {
+            other.dir = if self.dir == "H" { "V" } else { "H" }.into();
+        }
+        other
+    }
+
     fn letter_at(&self, row: char, col: char) -> Option<char> {
         let down = (row as usize).checked_sub(self.row.chars().next()? as usize)?;
         let across = (col as usize).checked_sub(self.col.chars().next()? as usize)?;

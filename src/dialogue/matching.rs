@@ -27,16 +27,19 @@ pub fn candidates(
         if !applies {
             continue;
         }
-        // On one line, a menu comes before a prompt, unless that line is all of the menu.
+        // On one line, a menu comes before a prompt, unless it may only explain that prompt.
         let place = match &rule.action {
             Action::Reply(_) if screen.lines.is_empty() => rule.matches("").then_some((0, 1)),
             Action::Reply(_) => {
                 let distance = screen.lines.iter().position(|line| rule.matches(line));
                 distance.map(|distance| (distance, 1))
             }
-            Action::Choose(_) => menu
+            Action::Choose(value) => menu
                 .filter(|menu| menu.entries.iter().any(|entry| rule.matches(&entry.label)))
-                .map(|menu| (menu.distance, if menu.inline { 2 } else { 0 })),
+                .map(|menu| {
+                    let only_explains = menu.inline && !(value.is_some() && menu.is_numbered());
+                    (menu.distance, if only_explains { 2 } else { 0 })
+                }),
         };
         found.extend(place.map(|place| (rule.rank, place, index)));
     }

@@ -32,6 +32,11 @@ impl Menu {
         };
         (menu.entries.len() > 1).then_some(menu)
     }
+
+    pub fn is_numbered(&self) -> bool {
+        let mut keys = self.entries.iter().map(|entry| &entry.key);
+        keys.all(|key| key.parse::<u8>().is_ok())
+    }
 }
 
 fn entries(line: &str) -> Vec<Entry> {

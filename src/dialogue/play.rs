@@ -94,9 +94,6 @@ pub fn play(
 
         let timed_out = matches!(status, Status::Exceeded(Limit::Cpu | Limit::Wall));
         runs_left = runs_left.saturating_sub(if timed_out { COST_OF_A_TIMEOUT } else { 1 });
-        if progress.standing == Standing::Carried {
-            runs_left = runs_left.min(RUNS_ONCE_KNOWN * 2);
-        }
         let is_right = progress.standing == Standing::Right;
         if is_right {
             let is_final = !script.plain || progress.blemishes == Reverse(0);
@@ -120,8 +117,8 @@ pub fn play(
 }
 
 fn progress(talk: &Talk, standing: Standing, bad_end: bool) -> Progress {
-    // Among runs that went right, only the cleaner is the better.
-    if standing == Standing::Right {
+    // Among runs that were carried through, only the cleaner is the better.
+    if standing != Standing::Failed {
         return Progress {
             standing,
             steps_taken: 0,

@@ -36,7 +36,7 @@ pub enum Value {
     Defined(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Filter {
     Upper,
     Lower,
@@ -44,6 +44,8 @@ pub enum Filter {
     Number,
     /// The same, from 0.
     Index,
+    /// A program's own words for `H` and for `V`.
+    Either(String, String),
 }
 
 pub const VALUES: [(&str, Value); 13] = [
@@ -116,9 +118,12 @@ fn placeholder(inside: &str, defined: &[&str]) -> Result<Part, String> {
         Some((name, "lower")) => (name, Some(Filter::Lower)),
         Some((name, "number")) => (name, Some(Filter::Number)),
         Some((name, "index")) => (name, Some(Filter::Index)),
+        Some(("dir", words)) if let Some((across, down)) = words.split_once('|') => {
+            ("dir", Some(Filter::Either(across.into(), down.into())))
+        }
         Some((_, other)) => {
             return Err(format!(
-                "`:{other}` is not one of `:upper`, `:lower`, `:number` and `:index`"
+                "`:{other}` is not one of `:upper`, `:lower`, `:number`, `:index` and, for `dir`, `:across|down`"
             ));
         }
     };
@@ -147,7 +152,7 @@ impl Value {
 }
 
 impl Filter {
-    pub fn apply(self, text: &str) -> String {
+    pub fn apply(&self, text: &str) -> String {
         let place = match text.as_bytes() {
             [letter] if letter.is_ascii_alphabetic() => Some(letter.to_ascii_lowercase() - b'a'),
             _ => None,
@@ -157,8 +162,10 @@ impl Filter {
             (Filter::Lower, _) => text.to_ascii_lowercase(),
             (Filter::Number, Some(place)) => (place + 1).to_string(),
             (Filter::Index, Some(place)) => place.to_string(),
-            // What is no letter names no square, and must not turn into a number that does.
-            (Filter::Number | Filter::Index, None) => "?".into(),
+            (Filter::Either(across, _), _) if text == "H" => across.clone(),
+            (Filter::Either(_, down), _) if text == "V" => down.clone(),
+            // What is wrong on purpose must not turn into something that is right.
+            (Filter::Number | Filter::Index | Filter::Either(..), _) => "?".into(),
         }
     }
 }

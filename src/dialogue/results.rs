@@ -1,6 +1,6 @@
 //! Reads a game's scores and its winner from what it printed. The last match counts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::pattern::{Pattern, any_match};
 use super::rules::Dialogue;
@@ -30,6 +30,8 @@ pub struct Scores {
 pub struct Results {
     pub scores: Vec<Scores>,
     pub tie: bool,
+    /// Whether the line that names a winner names another player too.
+    shared: bool,
     /// The number of each player whom a pattern names as the winner.
     pub winners: Vec<usize>,
     /// The number of the first player: 1, or 0 where they are counted from there.
@@ -66,17 +68,15 @@ impl Results {
                     leader,
                 })
             });
-        let mentions = dialogue
-            .player
-            .iter()
-            .flat_map(|p| p.find_all(&output.game));
-        let mut numbers = mentions.filter_map(|found| number(dialogue, found.group("player")?));
         let (winners, turns) = (dialogue.winner.iter(), dialogue.turn.iter());
         Results {
             scores: scores.collect(),
+            shared: output.ending.lines().any(|line| {
+                any_match(&dialogue.winner, line) && players_in(dialogue, line).len() > 1
+            }),
             tie: any_match(&dialogue.tie, &output.ending),
             winners: winners.filter_map(|p| named(p, &output.ending)).collect(),
-            first: usize::from(!numbers.any(|number| number == 0)),
+            first: usize::from(!players_in(dialogue, &output.game).contains(&0)),
             starter: turns.filter_map(|p| named(p, &output.opening)).next(),
         }
     }
@@ -101,8 +101,20 @@ impl Results {
         }
         let same = |a: usize, b: usize| a % want.len() == b % want.len();
         let is_right = |&winner: &usize| right.iter().any(|&right| same(winner, right));
-        Some(!tied && self.winners.iter().any(is_right))
+        Some(if tied {
+            self.shared
+        } else {
+            self.winners.iter().any(is_right)
+        })
     }
+}
+
+/// The number of each player that a text mentions.
+pub fn players_in(dialogue: &Dialogue, text: &str) -> BTreeSet<usize> {
+    let mentions = dialogue.player.iter().flat_map(|p| p.find_all(text));
+    mentions
+        .filter_map(|found| number(dialogue, found.group("player")?))
+        .collect()
 }
 
 /// The number in `Player 2`, or the seat of a name that we gave, from 1.

@@ -70,6 +70,10 @@ fn a_builders_usual_prompts_are_answered_at_the_first_try() {
         (&["Word, position and direction: "], "CAT Bc H|"),
         (&["Word? ", "Row? ", "Column? ", "h/v? "], "CAT|B|c|h|"),
         (&["Square: ", "1) Vertical\n2) Horizontal\n"], "Bc|2|"),
+        (&["Direction (1 - vertical, 2 - horizontal): "], "2|"),
+        (&["Is it vertical? (y/n) "; 2], "n|y|"),
+        (&["Board size in X: ", "Board size in Y: "], "12|10|"),
+        (&["Square, by column and then row: "], "cB|"),
         (&["Press Enter to add a word"], "|"),
         (&["Type a word and press Enter: "], "CAT|"),
         (&["Show the rules? (yes/no) "], "no|"),
@@ -145,6 +149,13 @@ fn a_winner_is_told_from_a_tie_and_from_the_winning_of_a_chip() {
     ] {
         assert_eq!(results(ending).names_the_winner(&[1, 3]), want, "{ending}");
     }
+}
+
+#[test]
+fn naming_both_players_as_the_winner_is_a_tie() {
+    let is_tie = |ending| results(ending).names_the_winner(&[2, 2]);
+    assert_eq!(is_tie("The winner is: Alice Bruno"), Some(true));
+    assert_eq!(is_tie("The winner is: Player 1 (Alice)"), Some(false));
 }
 
 #[test]

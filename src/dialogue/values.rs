@@ -43,7 +43,7 @@ impl<'a> Values<'a> {
     pub fn fill(&mut self, parts: &[Part], asked: &Asked, choices: &mut Choices) -> Option<String> {
         let texts = parts.iter().map(|part| match part {
             Part::Literal(text) => Some(text.clone()),
-            Part::Value(value, filter) => self.spell(value, *filter, asked, choices),
+            Part::Value(value, filter) => self.spell(value, filter.as_ref(), asked, choices),
         });
         texts.collect()
     }
@@ -51,7 +51,7 @@ impl<'a> Values<'a> {
     pub fn spell(
         &mut self,
         value: &Value,
-        filter: Option<Filter>,
+        filter: Option<&Filter>,
         asked: &Asked,
         choices: &mut Choices,
     ) -> Option<String> {

@@ -17,7 +17,6 @@ const LAST_LINES: usize = 40;
 /// The suite's rules, then the submission's `dialogue.toml`, then those given for it.
 pub fn rules(suite: &Suite, program: &Program, choices: &Choices) -> Result<Dialogue, GradeError> {
     let mut layers = suite.dialogue.clone();
-    Dialogue::parse(&layers).map_err(|error| suite.source.place("").error(error.to_string()))?;
     let unusable = |why: String| Unjudged::new(why, "Mend that dialogue file.");
     let mut folders: Vec<_> = program.home().ancestors().collect();
     folders.reverse();
@@ -33,7 +32,10 @@ pub fn rules(suite: &Suite, program: &Program, choices: &Choices) -> Result<Dial
             fs::read(path).map_err(|error| unusable(format!("{name} cannot be read: {error}")))?;
         layers.push((name, text::decode(&bytes)));
     }
-    Ok(Dialogue::parse(&layers).map_err(|error| unusable(error.to_string()))?)
+    Dialogue::parse(&layers).map_err(|error| match Dialogue::parse(&suite.dialogue) {
+        Ok(_) => unusable(error.to_string()).into(),
+        Err(error) => suite.source.place("").error(error.to_string()).into(),
+    })
 }
 
 pub fn run(

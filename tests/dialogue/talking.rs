@@ -94,6 +94,23 @@ fn a_crash_on_our_guess_is_unjudged() {
 }
 
 #[test]
+fn a_board_that_a_misread_reply_could_explain_is_unjudged() {
+    let source = r#"
+        #include <stdio.h>
+        char square[99], word[99], way[99];
+        int ask(const char *prompt, char *into) { return puts(prompt), fflush(stdout), scanf("%98s", into) == 1; }
+        int main(void) {
+            FILE *board = fopen("board.txt", "w");
+            fputs("15 x 15\n", board);
+            while (ask("Word?", word) && ask("Square?", square) && ask("Direction?", way))
+                fprintf(board, "%s %c %s\n", square, way[0] == '|' ? 'V' : 'H', word);
+            return fclose(board);
+        }"#;
+    let submission = folder(&[("a.c", source)]);
+    grade("board-builder", submission.path(), &[]).assert(2, &["{dir:across|down}"]);
+}
+
+#[test]
 fn the_one_form_that_a_program_takes_is_found_by_trial() {
     let source = r#"
         #include <stdio.h>

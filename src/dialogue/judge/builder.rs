@@ -3,7 +3,7 @@
 use super::{Finding, differs, halted, wrong};
 use crate::dialogue::Outcome;
 use crate::dialogue::advice::Trouble;
-use crate::dialogue::board::{Board, Field, Placing, Step};
+use crate::dialogue::board::{Board, Placing, Step};
 use crate::dialogue::reply::Value;
 use crate::dialogue::rules::NAME;
 use crate::dialogue::script::Expect;
@@ -82,7 +82,7 @@ pub fn examine(talk: &Talk, rows: u32, cols: u32, saved: &[(String, Board)]) -> 
         None => "The saved board has a word that was not typed.".into(),
     };
     Finding::Wrong {
-        carried: spelt(&got) == spelt(&want),
+        carried: is_swap_of(&got, &want),
         outcome: boards_differ(message, &want, &got),
     }
 }
@@ -102,9 +102,13 @@ fn is_named(file: &str) -> bool {
     file.to_lowercase().contains(NAME) || file.starts_with('.')
 }
 
-/// A board's words, wherever they lie.
-fn spelt(board: &Board) -> Vec<&str> {
-    let mut words: Vec<&str> = board.words.iter().map(|w| w.get(Field::Word)).collect();
-    words.sort_unstable();
-    words
+/// Whether all the words were saved in place, or all with one and the same swap. Any other
+/// difference may come of a reply that the program read in its own way.
+fn is_swap_of(got: &Board, want: &Board) -> bool {
+    let swaps = [(false, false), (true, false), (false, true), (true, true)];
+    swaps.into_iter().any(|(square, dir)| {
+        let mut words: Vec<Placing> = want.words.iter().map(|w| w.swapped(square, dir)).collect();
+        words.sort();
+        words == got.words
+    })
 }

@@ -6,7 +6,7 @@ use crate::dialogue::advice::Trouble;
 use crate::dialogue::board::Step;
 use crate::dialogue::habits::Habits;
 use crate::dialogue::reply::Value;
-use crate::dialogue::results::{Output, Results, Scores, sorted};
+use crate::dialogue::results::{Output, Results, Scores, players_in, sorted};
 use crate::dialogue::script::Expect;
 use crate::dialogue::talk::{Halt, Talk};
 
@@ -24,20 +24,20 @@ fn was_told_the_players(talk: &Talk) -> bool {
     values.iter().any(|v| talk.values.times_typed(v) > 0)
 }
 
+/// A game may also refuse a number by going on with one that is allowed. It need not even ask, on
+/// a board that is only large enough for two. The script's moves bring each player into view.
 pub fn refused(talk: &Talk) -> Finding {
-    match talk.halt {
-        // A game need not ask how many will play on a board that is only large enough for two.
-        Some(Halt::WantsMore)
-            if !was_told_the_players(talk) && talk.script.players() != Some(2) =>
-        {
-            Finding::Right
+    let players = talk.script.players().unwrap_or(0);
+    let seen = players_in(talk.dialogue, &output(talk).game).len();
+    let plays_with_others =
+        (seen >= 2 && seen != players) || (players != 2 && !was_told_the_players(talk));
+    let uses_its_own_board = talk.script.board().is_none() && talk.complaints > 0;
+    match talk.halt == Some(Halt::WantsMore) && !plays_with_others && !uses_its_own_board {
+        true => {
+            let message = "The game began, and must not.";
+            Finding::Proven(differs(message, "a refusal", "a request for a move"))
         }
-        Some(Halt::WantsMore) => Finding::Proven(differs(
-            "The game began, and must not.",
-            "a refusal",
-            "a request for a move",
-        )),
-        _ => Finding::Right,
+        false => Finding::Right,
     }
 }
 
@@ -161,6 +161,8 @@ impl Game<'_> {
                 outcome: self.differs("The scores are wrong.", &want, &got),
                 carried: true,
             }
+        } else if self.winner == Some(false) && self.talk.script.plain && !self.results.tie {
+            Finding::Unclear(Trouble::Starter)
         } else if self.winner == Some(false) {
             let got = match self.results.winners.first() {
                 Some(number) if !self.results.tie => format!("a win for player {number}"),

@@ -6,10 +6,14 @@
 mod builder;
 mod game;
 
+use std::sync::LazyLock;
+
 use super::Outcome;
 use super::advice::{self, Trouble};
-use super::board::Board;
+use super::board::{Board, Field};
 use super::habits::Habits;
+use super::pattern::Pattern;
+use super::reply::Value;
 use super::results::{Results, sorted};
 use super::script::{Expect, Task};
 use super::talk::{Halt, Talk};
@@ -80,7 +84,8 @@ pub fn judge(talk: &Talk, status: Status, saved: &[(String, Board)], habits: &Ha
             && (has_result || (ended_input && matches!(status, Status::Exceeded(_)))));
     let broke = !excused && !matches!(status, Status::Exited(_));
     // Until a run has been carried through, a crash may be the answer to nonsense of ours.
-    let provoked = script.plain && (ended_input || talk.complaints > 0);
+    let provoked =
+        script.plain && (talk.complaints > 0 || (ended_input && !offers_end_of_input(talk)));
     let stuck = |trouble| {
         let advice = advice::advise(talk, trouble);
         (Outcome::Stuck { advice }, Standing::Failed)
@@ -113,10 +118,22 @@ pub fn judge(talk: &Talk, status: Status, saved: &[(String, Board)], habits: &Ha
     }
 }
 
+fn offers_end_of_input(talk: &Talk) -> bool {
+    static OFFER: LazyLock<Pattern> =
+        LazyLock::new(|| Pattern::fixed(r"\b(ctrl|control)\W{0,3}[zd]\b|\beof\b|end of input"));
+    OFFER.is_match(&talk.transcript.printed(0..talk.transcript.len()))
+}
+
 fn trouble_in_plain_run(talk: &Talk, saved: &[(String, Board)]) -> Trouble {
     let all_taken = talk.steps.opened() > 0 && talk.steps.left() == 0 && talk.complaints == 0;
+    let took_words = all_taken && talk.values.times_typed(&Value::Step(Field::Word)) > 0;
+    let lies_one_way = |(_, board): &(String, Board)| {
+        let mut pairs = board.words.windows(2);
+        board.words.len() > 1 && pairs.all(|w| w[0].get(Field::Dir) == w[1].get(Field::Dir))
+    };
     match &talk.halt {
-        _ if talk.script.builds() && all_taken && saved.is_empty() => Trouble::NotSaved,
+        _ if took_words && saved.is_empty() => Trouble::NotSaved,
+        _ if took_words && saved.iter().any(lies_one_way) => Trouble::Direction,
         Some(Halt::Repeated(prompt) | Halt::Unanswerable(prompt)) if !talk.finished => {
             Trouble::Refused(prompt.clone())
         }

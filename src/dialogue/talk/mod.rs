@@ -172,11 +172,9 @@ impl<'a> Talk<'a> {
         let matched = candidates(self.dialogue, screen, menu.as_ref(), phase, &self.used);
         let rule = matched.first().copied();
         let prompt = Prompt { line, rule };
-        if !self.hear_objections(screen) && rule.is_some() {
+        let objects = self.hear_objections(screen);
+        if !objects && rule.is_some_and(|rule| !self.is_again(rule)) {
             self.it_was_a_pause();
-            if !self.finished {
-                self.understood.insert(prompt.clone());
-            }
         }
 
         let choice = Choice::Rule {
@@ -196,6 +194,10 @@ impl<'a> Talk<'a> {
         if self.doubted_last {
             self.choices.note_trouble();
             self.doubts.push(screen.last_line().into());
+        }
+
+        if !objects && !self.finished && matched.contains(&pick) && !self.is_again(pick) {
+            self.understood.insert(prompt.clone());
         }
 
         let repeats = self.repeats.entry(prompt.clone()).or_default();
@@ -281,8 +283,9 @@ impl<'a> Talk<'a> {
         let paused = self
             .last_rule
             .is_some_and(|r| r != ENTER && self.is_pause(r));
+        let was_illegal = refusal_is_due && self.steps.current_is_illegal();
         let silent = screen.lines.is_empty() && !paused;
-        let guesses = match (&self.question, refusal_is_due || silent) {
+        let guesses = match (&self.question, was_illegal || silent) {
             (None, _) => vec![ENTER],
             (Some(_), true) => vec![AGAIN, ENTER],
             (Some(_), false) => vec![ENTER, AGAIN],

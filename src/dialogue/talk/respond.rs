@@ -48,7 +48,7 @@ impl Talk<'_> {
                     screen,
                     step: self.steps.current(),
                 };
-                let upper = Some(Filter::Upper);
+                let upper = Some(&Filter::Upper);
                 let value =
                     value.and_then(|v| self.values.spell(v, upper, &asked, &mut self.choices));
                 match rule.entry(&question.menu, value.as_deref()) {
