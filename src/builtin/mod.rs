@@ -1,5 +1,5 @@
 //! The registry that ties each built-in suite to its files, its reference and its generator.
-//! No other part of the harness knows an assignment by name.
+//! A suite has the name of its reference's command.
 
 mod boggle;
 mod crossword;

@@ -166,6 +166,9 @@ impl Setup {
         for path in secrets.iter().copied().chain(suite.source.folder()) {
             sandbox.protect(path);
         }
+        for reference in builtin::ALL {
+            sandbox.protect_command(reference.name);
+        }
         let threads = machine.jobs.map_or(0, |jobs| jobs.get().into());
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
         pool.build_global()

@@ -1,4 +1,4 @@
-//! All that the driver knows of Scrabble Junior's board file and of its squares.
+//! All that the driver knows of a board of words: its file and its squares.
 //!
 //! The reader here is not the reference's, which refuses a wrong board: to say what a builder did
 //! wrong, we must read whatever it saved.

@@ -24,7 +24,7 @@ pub struct Prompt {
 pub enum Choice {
     WorkingFolder,
     FileForm,
-    /// Which rule answers this prompt, while steps remain or once they are done.
+    /// Which rule answers this prompt, among the steps or once they are done.
     Rule {
         prompt: Prompt,
         done: bool,

@@ -37,6 +37,16 @@ impl Menu {
         let mut keys = self.entries.iter().map(|entry| &entry.key);
         keys.all(|key| key.parse::<u8>().is_ok())
     }
+
+    /// The text, spoilt only if it would choose an entry.
+    pub fn not_a_key(&self, text: String) -> String {
+        let mut keys = self.entries.iter().map(|entry| &entry.key);
+        if keys.any(|key| key.eq_ignore_ascii_case(&text)) {
+            text + "?"
+        } else {
+            text
+        }
+    }
 }
 
 fn entries(line: &str) -> Vec<Entry> {

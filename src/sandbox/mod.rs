@@ -20,7 +20,7 @@ mod wire;
 use std::env;
 use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{self, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -37,15 +37,7 @@ use wire::Plan;
 // Without "gridmark" in them, so that killing gridmark by name leaves them to clean up.
 const WARDEN: &str = "gm-warden";
 const JANITOR: &str = "gm-janitor";
-
-/// The binaries of this package, which hold the answers.
-const OWN_BINARIES: [&str; 5] = [
-    "gridmark",
-    "boggle",
-    "crossword",
-    "board-builder",
-    "scrabble-junior",
-];
+const OWN_EXECUTABLE: &str = "/proc/self/exe";
 
 static INITIALISED: AtomicBool = AtomicBool::new(false);
 
@@ -60,7 +52,7 @@ pub fn init() {
 
 /// A command that starts this executable again, even from a folder that is closed or gone.
 fn helper(name: &str) -> Command {
-    let mut command = Command::new("/proc/self/exe");
+    let mut command = Command::new(OWN_EXECUTABLE);
     command.arg0(name).current_dir("/").stderr(Stdio::null());
     command
 }
@@ -109,9 +101,9 @@ impl Sandbox {
             plan,
             layers,
         };
-        for binary in own_binaries() {
-            sandbox.protect(&binary);
-        }
+        // Our own executable holds every built-in answer.
+        sandbox.protect(Path::new(OWN_EXECUTABLE));
+        sandbox.protect_command(env!("CARGO_PKG_NAME"));
         Ok(sandbox)
     }
 
@@ -125,6 +117,17 @@ impl Sandbox {
     /// given it, or a part of it, by name.
     pub fn protect(&mut self, path: &Path) {
         self.protected.extend(path.canonicalize().map(Into::into));
+    }
+
+    /// Protects each copy of a command: on the search path, in the system, and beside this one.
+    pub fn protect_command(&mut self, name: &str) {
+        let running = env::current_exe().ok();
+        let mut folders = tool::search_path();
+        folders.extend(env::split_paths(tool::SYSTEM_PATH));
+        folders.extend(running.as_deref().and_then(Path::parent).map(Into::into));
+        for folder in folders {
+            self.protect(&folder.join(name));
+        }
     }
 
     pub fn scratch(&self) -> Result<Scratch, SandboxError> {
@@ -167,17 +170,4 @@ impl Sandbox {
     fn idle(&self) -> MutexGuard<'_, Vec<Warden>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// Every place where a copy of one of our binaries may be installed.
-fn own_binaries() -> Vec<PathBuf> {
-    let running = env::current_exe().ok();
-    let mut folders = tool::search_path();
-    folders.extend(env::split_paths(tool::SYSTEM_PATH));
-    folders.extend(running.as_deref().and_then(Path::parent).map(Into::into));
-    folders
-        .iter()
-        .flat_map(|folder| OWN_BINARIES.map(|name| folder.join(name)))
-        .chain(running.clone())
-        .collect()
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::languages::Language;
+use super::languages::{LENIENT_C, Language};
 use super::program::Start;
 use super::workshop::{Made, Workshop};
 use super::{SubmissionError, headers, mains, tree};
@@ -17,15 +17,6 @@ const FLAGS: [&str; 5] = [
     "-pthread",
     "-fstack-protector-strong",
     "-U_FORTIFY_SOURCE",
-];
-
-/// Newer compilers refuse, by default, old C that courses still accept.
-const LENIENT_C: [&str; 5] = [
-    "-fcommon",
-    "-Wno-error=implicit-function-declaration",
-    "-Wno-error=implicit-int",
-    "-Wno-error=int-conversion",
-    "-Wno-error=incompatible-pointer-types",
 ];
 
 /// One way to read the sources: the language of `.c` files, and each language's standard.

@@ -28,11 +28,12 @@ fn was_told_the_players(talk: &Talk) -> bool {
 /// a board that is only large enough for two. The script's moves bring each player into view.
 pub fn refused(talk: &Talk) -> Finding {
     let players = talk.script.players().unwrap_or(0);
-    let seen = players_in(talk.dialogue, &output(talk).game).len();
+    let output = output(talk);
+    let seen = players_in(talk.dialogue, &(output.opening + &output.game)).len();
     let plays_with_others =
         (seen >= 2 && seen != players) || (players != 2 && !was_told_the_players(talk));
     let uses_its_own_board = talk.script.board().is_none() && talk.complaints > 0;
-    match talk.halt == Some(Halt::WantsMore) && !plays_with_others && !uses_its_own_board {
+    match talk.began && !plays_with_others && !uses_its_own_board {
         true => {
             let message = "The game began, and must not.";
             Finding::Proven(differs(message, "a refusal", "a request for a move"))

@@ -69,6 +69,8 @@ pub struct Talk<'a> {
     pub after_last_step: usize,
     /// Whether a builder has been told that there are no more words.
     pub finished: bool,
+    /// Whether a step was asked for just as in the plain run.
+    pub began: bool,
     /// The first prompt after an illegal step that the plain run did not meet.
     pub after_refusal: Option<String>,
     question: Option<Question>,
@@ -102,6 +104,7 @@ impl<'a> Talk<'a> {
             after_first_step: 0,
             after_last_step: 0,
             finished: false,
+            began: false,
             after_refusal: None,
             question: None,
             step_question: None,
@@ -179,7 +182,8 @@ impl<'a> Talk<'a> {
 
         let choice = Choice::Rule {
             prompt: prompt.clone(),
-            done: phase == Phase::After,
+            // The last step is typed as the others were.
+            done: phase == Phase::After && !self.step_prompts.contains(&prompt),
         };
         let novel = !self.choices.is_learnt(&choice);
         let strange = !self.choices.knows_line(&prompt.line);

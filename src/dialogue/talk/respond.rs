@@ -54,7 +54,7 @@ impl Talk<'_> {
                 match rule.entry(&question.menu, value.as_deref()) {
                     Some(entry) => Typed::Line(entry.key.clone()),
                     // A menu has no entry for what is wrong on purpose, so type the thing itself.
-                    None => Typed::Line(format!("{}?", value.ok_or_else(unanswerable)?)),
+                    None => Typed::Line(question.menu.not_a_key(value.ok_or_else(unanswerable)?)),
                 }
             }
         };
@@ -96,6 +96,7 @@ impl Talk<'_> {
             }
         }
         let opened = self.steps.opened();
+        self.began |= !novel;
         match self.steps.ask(fields) {
             Ok(()) => {
                 if self.steps.opened() > opened {
