@@ -13,6 +13,8 @@ use crate::measure::{best_of, in_checkout};
 /// What the course allows a run.
 const LIMIT: Duration = Duration::from_secs(2);
 const RUNS: usize = 3;
+/// The contest lacks the puzzles that have no known count. They are misses for both solvers.
+const LADDER: usize = 51;
 
 #[derive(Deserialize)]
 struct Cases {
@@ -60,8 +62,7 @@ pub fn run(_folder: &Path) {
         println!("crossword, {name:30} {ours:9.3} against {baseline:>13} ms {ratio:>15}");
     }
     println!(
-        "crossword, within {LIMIT:?}: {ours_in_time} of {} against {naive_in_time} (must 47, goal 51)",
-        cases.len()
+        "crossword, within {LIMIT:?}: {ours_in_time} of {LADDER} against {naive_in_time} (must 47, goal {LADDER})"
     );
 }
 
