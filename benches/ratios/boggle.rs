@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::measure::{Target, best_of, compile_c, in_checkout, row, time, time_row};
+use crate::measure::{Target, best_of_each, compile_c, in_checkout, row, time, time_row};
 
 const BOGGLE: &str = env!("CARGO_BIN_EXE_boggle");
 const ORDINARY: &str = "4 4 perslatgsineters";
@@ -31,21 +31,18 @@ pub fn run(folder: &Path) {
     fs::write(&words, english.join("\n") + "\n").expect("the dictionary");
     let source = in_checkout("tests/submissions/boggle/correct/Boggle.c");
     let (ours, sample) = (Path::new(BOGGLE), &compile_c(&source, folder));
-    let timed = |program: &Path, args: &str, runs: usize| {
-        best_of(runs, || {
-            time(Command::new(program).args(args.split(' ')), Some(&words))
-        })
+    let timed = |program: &Path, args: &str| {
+        time(Command::new(program).args(args.split(' ')), Some(&words))
     };
 
-    for (args, sample_runs, must, goal) in [
+    for (args, rounds, must, goal) in [
         (ORDINARY, 15, 2.0, 10.0),
-        (TWO_BLANKS, 2, 10.0, 100.0),
-        ("-t 4 4 persl__gs__eters", 5, 4.0, 10.0),
+        (TWO_BLANKS, 7, 10.0, 100.0),
+        ("-t 4 4 persl__gs__eters", 15, 4.0, 10.0),
     ] {
         time_row(
             &format!("boggle {args}"),
-            timed(ours, args, 15),
-            timed(sample, args, sample_runs),
+            best_of_each(rounds, [&|| timed(ours, args), &|| timed(sample, args)]),
             Target { must, goal },
         );
     }
@@ -54,8 +51,7 @@ pub fn run(folder: &Path) {
     for args in ["-t 4 4 ___s___g___ieter", "-t 4 4 ________________"] {
         time_row(
             &format!("boggle {args}, against no blanks"),
-            timed(ours, args, 15),
-            timed(sample, ORDINARY, 15),
+            best_of_each(15, [&|| timed(ours, args), &|| timed(sample, ORDINARY)]),
             Target {
                 must: 0.1,
                 goal: 0.5,

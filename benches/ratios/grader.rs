@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::measure::{Target, best_of, compile_c, time, time_row};
+use crate::measure::{Target, best_of_each, compile_c, time, time_row};
 
 const GRIDMARK: &str = env!("CARGO_BIN_EXE_gridmark");
 const DOUBLER: &str = r#"#include <stdio.h>
@@ -32,14 +32,13 @@ pub fn cases(folder: &Path) {
     fs::write(folder.join("doubler.c"), DOUBLER).expect("the source");
     compile_c(&folder.join("doubler.c"), folder);
     let run = |program: &str, args: &[&str]| {
-        best_of(5, || {
-            time(Command::new(program).args(args).current_dir(folder), None)
-        })
+        time(Command::new(program).args(args).current_dir(folder), None)
     };
+    let ours = || run(GRIDMARK, &["grade", "suite", "doubler", "--jobs", "1"]);
+    let shell_loop = || run("sh", &["-c", SHELL_LOOP]);
     time_row(
         "500 trivial cases, isolated, against a shell loop",
-        run(GRIDMARK, &["grade", "suite", "doubler", "--jobs", "1"]),
-        run("sh", &["-c", SHELL_LOOP]),
+        best_of_each(9, [&ours, &shell_loop]),
         Target {
             must: 1.0,
             goal: 2.0,
@@ -74,21 +73,26 @@ pub fn class(folder: &Path) {
         )
     };
     let (hundred, thousand) = (export(100), export(1000));
-    let two_jobs = best_of(3, || run(&hundred, "2"));
-    let one_job = best_of(3, || run(&hundred, "1"));
+    let [one_job, two_jobs, ten_classes, large_class] = best_of_each(
+        2,
+        [
+            &|| run(&hundred, "1"),
+            &|| run(&hundred, "2"),
+            &|| (0..10).map(|_| run(&hundred, "2")).sum(),
+            &|| run(&thousand, "2"),
+        ],
+    );
     time_row(
         "a class of 100, two jobs against one",
-        two_jobs,
-        one_job,
+        [two_jobs, one_job],
         Target {
             must: 1.7,
             goal: 2.0,
         },
     );
     time_row(
-        "a class of 1,000, against ten times a class of 100",
-        run(&thousand, "2"),
-        two_jobs * 10,
+        "a class of 1,000, against ten classes of 100",
+        [large_class, ten_classes],
         Target {
             must: 0.8,
             goal: 1.0,

@@ -10,6 +10,20 @@ pub fn best_of(runs: usize, mut run: impl FnMut() -> Duration) -> Duration {
     (0..runs).map(|_| run()).min().expect("at least one run")
 }
 
+/// The fastest run of each. They take turns, so that a slow spell of the machine hits both.
+pub fn best_of_each<const N: usize>(
+    rounds: usize,
+    runs: [&dyn Fn() -> Duration; N],
+) -> [Duration; N] {
+    let mut best = [Duration::MAX; N];
+    for _ in 0..rounds {
+        for (best, run) in best.iter_mut().zip(runs) {
+            *best = run().min(*best);
+        }
+    }
+    best
+}
+
 /// The wall time of a command that must succeed, with `stdin` as its input and its output dropped.
 pub fn time(command: &mut Command, stdin: Option<&Path>) -> Duration {
     let stdin = stdin.map_or(Stdio::null(), |path| {
@@ -62,7 +76,7 @@ pub fn row(work: &str, ours: f64, baseline: f64, unit: &str, target: Target) {
     );
 }
 
-pub fn time_row(work: &str, ours: Duration, baseline: Duration, target: Target) {
+pub fn time_row(work: &str, [ours, baseline]: [Duration; 2], target: Target) {
     let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
     row(
         work,
