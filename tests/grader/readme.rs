@@ -11,7 +11,7 @@ fn the_readmes_commands_print_what_it_shows() {
     assert!(!blocks.is_empty());
     for block in blocks {
         let (command, shown) = block.split("```").next().unwrap().split_once('\n').unwrap();
-        let args = command.strip_prefix("cargo run --release -- ").unwrap();
+        let args = command.strip_prefix("cargo run -- ").unwrap();
         let output = Command::new(env!("CARGO_BIN_EXE_gridmark"))
             .args(args.split(' '))
             .current_dir(env!("CARGO_MANIFEST_DIR"))
