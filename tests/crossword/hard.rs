@@ -115,6 +115,15 @@ fn differences_are_exact_for_every_number_of_parts() {
 }
 
 #[test]
+fn differences_are_exact_with_more_axes_than_fit_the_lanes() {
+    for name in ["blocks-3x3-5-2-letters", "blocks-2x2-10-3-letters"] {
+        let (puzzle, count) = contest(name);
+        let found = Method::Differences.count(&puzzle, u64::MAX, PLENTY);
+        assert_eq!(found, Some(count), "{name}");
+    }
+}
+
+#[test]
 fn differences_decline_numbers_too_large_to_be_exact() {
     let puzzle = Sketch::of_blocks(&["aaaa/aaaa/aaaa/aaaa"; 7], 3).puzzle();
     assert_eq!(Method::Differences.count(&puzzle, u64::MAX, PLENTY), None);

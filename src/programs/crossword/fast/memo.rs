@@ -70,6 +70,18 @@ mod tests {
     use super::*;
 
     #[test]
+    fn frontiers_count_against_the_memory_too() {
+        // Each takes four slots of 24 bytes, and 8 bytes of its own.
+        let mut memo = Memo::new(10 * 104);
+        for frontier in 0..10 {
+            memo.key(&[frontier], 7);
+        }
+        assert_eq!(memo.frontiers.len(), 10);
+        memo.key(&[10], 7);
+        assert_eq!(memo.frontiers.len(), 1);
+    }
+
+    #[test]
     fn a_key_from_before_forgetting_never_answers_for_another_frontier() {
         let mut memo = Memo::new(1 << 20);
         let stale = memo.key(&[1], 7);

@@ -81,3 +81,20 @@ fn independent_groups(board: &Board) -> Option<Vec<Set>> {
     };
     groups.iter().all(letters_pair_up).then_some(groups)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::programs::crossword::parse;
+
+    #[test]
+    fn a_letter_with_no_partner_settles_a_puzzle_without_a_search() {
+        let groups = |words: &str| {
+            let text = format!("+--+\n|  |\n|  |\n+--+\n{}\n", words.replace(' ', "\n"));
+            independent_groups(&Board::new(&parse(text.as_bytes()).unwrap()))
+        };
+        assert_eq!(groups("ab cd ac bd"), Some(vec![0b1111]));
+        assert_eq!(groups("ab ab aa bb"), Some(vec![0b1111]));
+        assert_eq!(groups("ab cd ac be"), None);
+    }
+}

@@ -44,3 +44,25 @@ fn greedy(board: &Board, mut empty: Set, first: usize) -> (u64, Vec<usize>) {
     }
     (cost, order)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::programs::crossword::parse;
+
+    fn is_narrow(rows: usize, columns: usize) -> bool {
+        let border = format!("+{}+\n", "-".repeat(columns));
+        let grid = format!("|{}|\n", " ".repeat(columns)).repeat(rows);
+        let words = |count, length| ("a".repeat(length) + "\n").repeat(count);
+        let (across, down) = (words(rows, columns), words(columns, rows));
+        let puzzle = parse(format!("{border}{grid}{border}{across}{down}").as_bytes()).unwrap();
+        Sweep::new(&Board::new(&puzzle), (1 << (rows + columns)) - 1).is_narrow
+    }
+
+    #[test]
+    fn a_strip_is_narrow_and_a_square_is_not() {
+        assert!(is_narrow(2, 12));
+        assert!(is_narrow(12, 2));
+        assert!(!is_narrow(7, 7));
+    }
+}

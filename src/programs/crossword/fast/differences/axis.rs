@@ -122,6 +122,11 @@ mod tests {
     }
 
     #[test]
+    fn the_heaviest_weight_is_the_middle_binomial() {
+        assert_eq!(Axis::new(0, 6).heaviest(), 20);
+    }
+
+    #[test]
     fn each_independent_symmetry_halves_the_grid() {
         let copies = [2, 3, 4, 5];
         let packing = Packing::new(copies);
