@@ -87,6 +87,21 @@ fn a_line_past_a_million_bytes_is_refused_by_its_number() {
 }
 
 #[test]
+fn a_longest_line_may_start_where_a_block_ends() {
+    let input = |length| "\n".repeat(1 << 16) + &"-".repeat(length) + "\nb\n";
+    assert_eq!(run("1 2 ab", input(1_000_000)).unwrap(), "b: 1\n");
+    let message = run("1 2 ab", input(1_000_001)).unwrap_err();
+    assert!(message.contains("line 65537 of the dictionary is longer"));
+}
+
+#[test]
+fn the_word_that_passes_a_hundred_million_letters_is_refused() {
+    let input = ("a".repeat(1_000_000) + "\n").repeat(100) + "ab\n";
+    let message = run("-c 1 2 ab", input).unwrap_err();
+    assert!(message.contains("at line 101 the dictionary passes the limit"));
+}
+
+#[test]
 fn a_hopeless_search_without_reuse_is_refused() {
     let args = format!("-t 100 100 {}", "_".repeat(10_000));
     assert_eq!(run(&args, "ab\n").unwrap(), "ab: 78804\n");

@@ -181,7 +181,21 @@ fn squares_around(square: usize, rows: usize, columns: usize) -> impl Iterator<I
 /// No output shows whether the quick tests drop anything, so that is checked here.
 #[cfg(test)]
 mod tests {
+    use super::*;
     use crate::programs::boggle::Query;
+
+    #[test]
+    fn only_the_52_letters_are_letter_tiles() {
+        for byte in 0..=u8::MAX {
+            assert_eq!(Tile::letter(byte).is_some(), byte.is_ascii_alphabetic());
+        }
+    }
+
+    #[test]
+    fn an_edge_square_has_five_neighbours() {
+        let board = Query::parse(&["2", "3", "ab_def"]).unwrap().board;
+        assert!(board.neighbours(1).eq([0, 2, 3, 4, 5]));
+    }
 
     #[test]
     fn letters_that_never_lie_side_by_side_are_dropped() {
