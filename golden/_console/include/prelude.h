@@ -79,8 +79,8 @@ struct Console {
     }
 };
 inline Console &open_console() {
-    static Console console;
-    return console;
+    static Console only;
+    return only;
 }
 static Console &console = open_console();
 
