@@ -141,22 +141,20 @@ impl<'a> Differences<'a> {
     }
 
     pub fn count(&self) -> BigUint {
-        // Fill all but two parts anyhow. By Cauchy-Schwarz, those two have at most this many ways.
-        let ways = || {
-            self.shape
-                .tallies
-                .iter()
-                .map(|tally| BigUint::from(tally.ways))
-        };
-        let last_two: BigUint = ways().map(|ways| ways.pow(2)).sum();
-        let parts = self.shape.parts as u32;
-        let bound = ways().sum::<BigUint>().pow(parts - 2) * last_two;
-
+        let (parts, bound) = (self.shape.parts as u32, most_fillings(self.shape));
         let scale = self.axes.iter().map(Axis::scale).product::<BigUint>() * self.scale;
         let mut sum = Sum::new(parts, self.derivatives, scale, &bound);
         values::add_up(self.packing, &self.axes, &self.polynomials, &mut sum);
         sum.result()
     }
+}
+
+/// An upper bound on the count, which decides how many moduli it needs.
+fn most_fillings(shape: &Shape) -> BigUint {
+    // Fill all but two parts anyhow. By Cauchy-Schwarz, those two have at most this many ways.
+    let ways = || shape.tallies.iter().map(|tally| BigUint::from(tally.ways));
+    let last_two: BigUint = ways().map(|ways| ways.pow(2)).sum();
+    ways().sum::<BigUint>().pow(shape.parts as u32 - 2) * last_two
 }
 
 /// The derivative of a tally's term by each of these words in turn, unless that is 0.
@@ -184,6 +182,12 @@ fn differentiate(packing: &Packing, tally: &Tally, words: &[usize]) -> Option<Te
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_bound_on_the_count_is_reached_when_every_filling_takes_one_bag() {
+        let (parts, tallies) = (5, vec![Tally { bag: 1, ways: 3 }]);
+        assert_eq!(most_fillings(&Shape { parts, tallies }), 243_u8.into());
+    }
 
     #[test]
     fn p_may_reach_2_to_the_25_so_that_its_square_is_exact() {
