@@ -73,18 +73,10 @@ pub fn class(folder: &Path) {
         )
     };
     let (hundred, thousand) = (export(100), export(1000));
-    let [one_job, two_jobs, ten_classes, large_class] = best_of_each(
-        2,
-        [
-            &|| run(&hundred, "1"),
-            &|| run(&hundred, "2"),
-            &|| (0..10).map(|_| run(&hundred, "2")).sum(),
-            &|| run(&thousand, "2"),
-        ],
-    );
+    let ten_classes = || (0..10).map(|_| run(&hundred, "2")).sum();
     time_row(
         "a class of 100, two jobs against one",
-        [two_jobs, one_job],
+        best_of_each(6, [&|| run(&hundred, "2"), &|| run(&hundred, "1")]),
         Target {
             must: 1.7,
             goal: 2.0,
@@ -92,7 +84,7 @@ pub fn class(folder: &Path) {
     );
     time_row(
         "a class of 1,000, against ten classes of 100",
-        [large_class, ten_classes],
+        best_of_each(2, [&|| run(&thousand, "2"), &ten_classes]),
         Target {
             must: 0.8,
             goal: 1.0,
