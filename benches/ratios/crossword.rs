@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use gridmark::programs::crossword::{Puzzle, naive, parse, solve};
 use serde::Deserialize;
 
-use crate::measure::{best_of, in_checkout};
+use crate::measure::{best_of_each, in_checkout};
 
 /// What the course allows a run.
 const LIMIT: Duration = Duration::from_secs(2);
@@ -45,11 +45,12 @@ pub fn run(_folder: &Path) {
 
         // Both are timed in this process, as starting one takes longer than most of the puzzles.
         let puzzle = parse(&fs::read(&input).expect("the puzzle")).expect("a valid puzzle");
-        let ours = best_of(RUNS, || {
+        let time_ours = || {
             let started = Instant::now();
             std::hint::black_box(solve(&puzzle));
             started.elapsed()
-        });
+        };
+        let [ours] = best_of_each(RUNS, [&time_ours]);
         let naive = time_naive(&puzzle, stdout);
         ours_in_time += usize::from(ours <= LIMIT);
         naive_in_time += usize::from(naive.is_some());

@@ -5,12 +5,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-/// The fastest of several runs, which is the one least disturbed by the rest of the machine.
-pub fn best_of(runs: usize, mut run: impl FnMut() -> Duration) -> Duration {
-    (0..runs).map(|_| run()).min().expect("at least one run")
-}
-
-/// The fastest run of each. They take turns, so that a slow spell of the machine hits both.
+/// The fastest run of each, which is the one least disturbed by the rest of the machine. They take
+/// turns, so that a slow spell hits them all.
 pub fn best_of_each<const N: usize>(
     rounds: usize,
     runs: [&dyn Fn() -> Duration; N],
