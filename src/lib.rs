@@ -17,7 +17,7 @@ mod class;
 #[doc(hidden)]
 pub mod cli;
 #[cfg(target_os = "linux")]
-mod dialogue;
+mod explain;
 #[cfg(target_os = "linux")]
 mod grade;
 #[cfg(target_os = "linux")]
@@ -26,6 +26,8 @@ mod hunt;
 mod pack;
 #[cfg(target_os = "linux")]
 mod report;
+#[cfg(target_os = "linux")]
+mod run;
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]
 mod sandbox;
@@ -38,3 +40,5 @@ mod submission;
 pub mod suite;
 #[cfg(target_os = "linux")]
 mod text;
+#[cfg(target_os = "linux")]
+mod tree;

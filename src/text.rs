@@ -3,23 +3,20 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-/// The same text in UTF-8, with no BOM and with LF for each CRLF.
-pub fn clean(bytes: &[u8]) -> Cow<'_, [u8]> {
-    let utf16 = |units: &[u8], decode: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = units.as_chunks().0.iter().copied().map(decode).collect();
-        let text = String::from_utf16_lossy(&units).replace("\r\n", "\n");
-        Cow::Owned(text.into_bytes())
-    };
-    match bytes {
-        [0xFF, 0xFE, units @ ..] => utf16(units, u16::from_le_bytes),
-        [0xFE, 0xFF, units @ ..] => utf16(units, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => replace(rest, b"\r\n", b"\n"),
-    }
+use encoding_rs::{Encoding, UTF_8};
+
+/// A file's text, with no BOM and with LF for each CRLF. Stray bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> String {
+    UTF_8.decode(bytes).0.replace("\r\n", "\n")
 }
 
-/// [`clean`], for a file that must be text. Stray bytes become U+FFFD.
-pub fn decode(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(&clean(bytes)).into_owned()
+/// [`decode`], for an input or an answer, which may hold any bytes unless a BOM says it is text.
+pub fn clean(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match Encoding::for_bom(bytes) {
+        Some((encoding, length)) if encoding == UTF_8 => replace(&bytes[length..], b"\r\n", b"\n"),
+        Some(_) => Cow::Owned(decode(bytes).into_bytes()),
+        None => replace(bytes, b"\r\n", b"\n"),
+    }
 }
 
 pub fn replace<'a>(bytes: &'a [u8], old: &[u8], new: &[u8]) -> Cow<'a, [u8]> {
@@ -96,6 +93,15 @@ pub fn excerpt(bytes: &[u8], most: usize, keep: Keep) -> String {
 /// `1 case`, `2 cases`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first few names, and how many more there are.
+pub fn some_of(names: &[impl AsRef<str>], most: usize) -> String {
+    let shown: Vec<_> = names.iter().take(most).map(AsRef::as_ref).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
 }
 
 /// The known name that `typed` is most likely a slip for.

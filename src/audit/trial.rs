@@ -86,8 +86,8 @@ impl Auditor<'_> {
     }
 
     fn check_reference(&self, program: Program, audit: &mut Audit) -> Result<(), GradeError> {
-        let build = Build {
-            program: Ok(program),
+        let build = Build::Built {
+            program: Box::new(program),
             log: String::new(),
         };
         let report = self
@@ -214,7 +214,7 @@ impl Auditor<'_> {
             audit.faults.push(Caught {
                 fault: name.clone(),
                 clause: clause.clone(),
-                points_lost: report.max_score - report.score.unwrap_or(report.max_score),
+                points_lost: report.max_score - report.outcome.score().unwrap_or(report.max_score),
                 cases: cases.iter().map(|case| case.name.clone()).collect(),
                 hunted: self.hunt_fault(fault, &build)?,
             });
@@ -224,7 +224,7 @@ impl Auditor<'_> {
 
     fn hunt_fault(&self, fault: &Change, build: &Build) -> Result<Option<Hunted>, GradeError> {
         let wanted = self.hunt.filter(|_| fault.behavioural && !fault.note);
-        let (Some((oracle, time)), Ok(program)) = (wanted, &build.program) else {
+        let (Some((oracle, time)), Build::Built { program, .. }) = (wanted, build) else {
             return Ok(None);
         };
         let grader = self.quick;
@@ -249,7 +249,7 @@ impl Auditor<'_> {
 
 fn no_score(report: &Report) -> Option<String> {
     let name = &report.submission;
-    match &report.unjudged {
+    match report.outcome.unjudged() {
         Some(why) => Some(format!("{name} is unjudged: {why}")),
         None => (!report.build.ok).then(|| format!("{name} does not build:\n{}", report.build.log)),
     }

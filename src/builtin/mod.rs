@@ -3,12 +3,17 @@
 
 mod boggle;
 mod crossword;
+mod scrabble;
 
 use include_dir::{Dir, include_dir};
 
 use crate::hunt::Assignment;
 use crate::programs;
-use crate::suite::{Embedded, Source};
+use crate::suite::{Embedded, Source, Suite, SuiteError};
+use scrabble::ScrabbleDriver;
+
+/// Plays every case that has a `script`.
+pub static DRIVER: ScrabbleDriver = ScrabbleDriver;
 
 pub const ALL: [Assignment; 4] = [
     Assignment {
@@ -41,6 +46,11 @@ static TREE: Embedded = &[
     ("spec", &SPEC),
     ("templates", &TEMPLATES),
 ];
+
+/// Finds the mistakes in the parts of a suite that only a built-in assignment can read.
+pub fn check(suite: &Suite) -> Result<(), SuiteError> {
+    DRIVER.check(suite)
+}
 
 pub fn find(name: &str) -> Option<Assignment> {
     ALL.into_iter().find(|assignment| assignment.name == name)

@@ -35,8 +35,8 @@ pub fn enter(grader: &Grader, folder: &Path, choices: &Choices) -> Result<Entry,
     let mut cases = 0;
     for _ in 0..TRIES {
         let mut report = grader.grade_build(GROUP, &build, choices)?;
-        if let Some(why) = report.unjudged {
-            return Err(why.into());
+        if let Some(why) = report.outcome.unjudged() {
+            return Err(why.clone().into());
         }
         report.cases.retain(|case| case.group == GROUP);
         cases = report.cases.len();

@@ -57,12 +57,12 @@ impl Record {
         ruling: Option<&Ruling>,
         changes: &[String],
     ) -> Self {
-        let (report, earned) = (&graded.report, graded.report.score);
+        let (report, earned) = (&graded.report, graded.report.outcome.score());
         let status = match ruling {
             Some(Ruling { score: Some(_), .. }) => Status::ByHand,
-            _ if report.unjudged.is_some() => Status::Unjudged,
+            _ if report.outcome.unjudged().is_some() => Status::Unjudged,
             _ if !report.build.ok => Status::BuildFailed,
-            _ if report.zeroed.is_some() => Status::RequiredFailed,
+            _ if report.outcome.zeroed().is_some() => Status::RequiredFailed,
             _ => Status::Graded,
         };
         Self {
@@ -78,7 +78,8 @@ impl Record {
             },
             report: Report {
                 submission: student.name.clone(),
-                score: ruling.map_or(earned, |ruling| ruling.apply(earned)),
+                outcome: (graded.report.outcome.clone())
+                    .with_score(ruling.map_or(earned, |ruling| ruling.apply(earned))),
                 ..graded.report
             },
         }
@@ -90,10 +91,10 @@ impl Record {
         let Self { class, report, .. } = self;
         let holds = class.format == FORMAT
             && class.fingerprint.as_deref() == Some(fingerprint)
-            && report.unjudged.is_none();
+            && report.outcome.unjudged().is_none();
         holds.then_some(Graded {
             report: Report {
-                score: class.earned,
+                outcome: report.outcome.clone().with_score(class.earned),
                 ..report
             },
             contest: class.contest,

@@ -11,9 +11,9 @@ use super::export::{Item, Kind};
 use super::layout::{self, Label, Site};
 use super::submitters::{self, Submitter, Submitters};
 use super::{ClassError, Export, Fingerprint};
-use crate::report::layout::some_of;
 use crate::submission::archive::{self, Budget};
 use crate::text;
+use crate::text::some_of;
 
 /// How many folders may be wrapped around a class.
 const MOST_WRAPPERS: usize = 4;

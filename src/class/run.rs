@@ -114,13 +114,13 @@ impl Run<'_> {
             let record = Record::new(student, graded.clone(), ruling, &gathered.changes);
             let file = |extension| Store::student_file(&student.file, extension);
             (self.store).write(&file("json"), report::json::render(&record))?;
-            (self.store).write(&file("html"), report::html::student(&record)?)?;
+            (self.store).write(&file("html"), report::class_page::student(&record)?)?;
             rows.push(Row::new(record, submission, &gathered.doubts));
         }
         Ok(Outcome {
             rows,
             is_reused,
-            is_built: graded.report.build.ok && graded.report.unjudged.is_none(),
+            is_built: graded.report.build.ok && graded.report.outcome.unjudged().is_none(),
         })
     }
 

@@ -11,9 +11,8 @@ use super::record::FORMAT;
 use super::roster::{Stray, Student, Submission};
 use super::run::Outcome;
 use super::{Record, Run, Status, Store};
-use crate::grade::{GradeError, GroupResult};
-use crate::report::lessons::lessons;
-use crate::submission::{Build, Choices, Unjudged};
+use crate::grade::{GradeError, GroupWorth, failure_groups};
+use crate::submission::Unjudged;
 use crate::suite::Clause;
 use crate::text;
 
@@ -105,8 +104,10 @@ impl Row {
             class,
             report,
         } = record;
-        let costly = lessons(&report).into_iter().filter(|l| l.example.scored);
-        let broken = costly.filter_map(|lesson| Some(lesson.clause?.0.to_owned()));
+        let costly = failure_groups(&report)
+            .into_iter()
+            .filter(|l| l.example.scored);
+        let broken = costly.filter_map(|group| Some(group.clause?.0.to_owned()));
         Self {
             student,
             entries: submission
@@ -114,12 +115,12 @@ impl Row {
                 .iter()
                 .map(|piece| text::escape(&piece.item.path))
                 .collect(),
-            score: report.score,
+            score: report.outcome.score(),
             status: class.status,
             groups: report.groups.iter().map(|group| group.score).collect(),
             broken: broken.collect(),
-            unjudged: report.unjudged,
-            zeroed: report.zeroed,
+            unjudged: report.outcome.unjudged().cloned(),
+            zeroed: report.outcome.zeroed().map(Into::into),
             doubts: doubts.to_vec(),
             ruling: class.ruling,
             contest: class.contest,
@@ -148,14 +149,11 @@ impl Summary {
         outcomes: Vec<Outcome>,
         overrides: Option<String>,
     ) -> Result<Self, GradeError> {
-        // A report of no program at all still says what each group is worth.
-        let (program, log) = (Err(String::new()), String::new());
-        let blank = run
-            .grader
-            .grade_build("", &Build { program, log }, &Choices::default())?;
-        let group = |GroupResult {
-                         name, max_score, ..
-                     }| Group { name, max_score };
+        let (suite, rubric) = (run.grader.suite, &run.grader.rubric);
+        let group = |group: &GroupWorth| Group {
+            name: group.name.clone(),
+            max_score: group.max_score,
+        };
         let reused = outcomes.iter().filter(|outcome| outcome.is_reused).count();
         let graded = outcomes.len() - reused;
         let mut students: Vec<_> = outcomes.into_iter().flat_map(|one| one.rows).collect();
@@ -163,11 +161,11 @@ impl Summary {
             .sort_by_cached_key(|row| (row.student.name.to_lowercase(), row.student.id.clone()));
         let mut summary = Self {
             format: FORMAT,
-            gridmark: blank.gridmark,
-            suite: blank.suite,
-            title: blank.title,
-            max_score: blank.max_score,
-            groups: blank.groups.into_iter().map(group).collect(),
+            gridmark: env!("CARGO_PKG_VERSION").to_owned(),
+            suite: text::escape(&suite.name),
+            title: text::escape(&suite.title),
+            max_score: rubric.max_score,
+            groups: rubric.groups.iter().map(group).collect(),
             graded,
             reused,
             broken: broken(run, &students),

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use anyhow::ensure;
 
-use super::setup::{CaseArgs, MachineArgs, Setup, SuiteArgs, spinner};
+use super::setup::{CaseArgs, MachineArgs, Setup, spinner};
+use super::suite_args::SuiteArgs;
 use super::{Exit, print, reference};
 use crate::audit::{Auditor, Known};
-use crate::grade::Trusted;
 use crate::report;
+use crate::run::Trusted;
 use crate::suite::{Amount, Suite};
 
 /// Check a suite itself: its clauses, its goldens, and that it catches known faults

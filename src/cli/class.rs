@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::setup::{CaseArgs, MachineArgs, Setup, SuiteArgs, spinner};
+use super::setup::{CaseArgs, MachineArgs, Setup, spinner};
+use super::suite_args::SuiteArgs;
 use super::{Exit, print};
 use crate::class::{
     CONTEST_GROUP, Export, Fingerprint, Gradebook, Overrides, Roster, Run, Store, Summary,
@@ -178,7 +179,7 @@ impl Args {
                 summary.warnings.push(warning);
             }
         }
-        store.write(Store::INDEX, report::html::index(&summary)?)?;
+        store.write(Store::INDEX, report::class_page::index(&summary)?)?;
         // Last, so that a run that is killed does not hide its changes from the next.
         store.write(Store::SUMMARY, report::json::render(&summary))?;
         print(&report::class::text(&summary, &self.out, &written))?;

@@ -3,7 +3,8 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use super::setup::{CaseArgs, MachineArgs, Setup, SubmissionArgs, SuiteArgs, spinner};
+use super::setup::{CaseArgs, MachineArgs, Setup, SubmissionArgs, spinner};
+use super::suite_args::SuiteArgs;
 use super::{Exit, print, tell};
 use crate::submission::Choices;
 use crate::{report, shell};
@@ -68,7 +69,7 @@ impl Args {
             Format::Html => report::html::render(&report)?,
             Format::Gradescope => report::gradescope::render(&report),
         })?;
-        let Some(why) = &report.unjudged else {
+        let Some(why) = report.outcome.unjudged() else {
             return Ok(Exit::success_if(report.is_full_marks()));
         };
         // Whoever sent the report elsewhere should still learn why the status is 2.

@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use anyhow::Context;
 
-use super::setup::{CaseArgs, MachineArgs, Setup, SubmissionArgs, SuiteArgs, spinner};
+use super::setup::{CaseArgs, MachineArgs, Setup, SubmissionArgs, spinner};
+use super::suite_args::SuiteArgs;
 use super::{Exit, print, tell};
 use crate::hunt::{self, Hunter};
 use crate::report;
+use crate::submission::Build;
 use crate::suite::Amount;
 
 /// Find an input that a submission gets wrong, and shrink it
@@ -56,11 +58,12 @@ impl Args {
         let working = spinner("Hunting");
         let (grader, oracle) = (&setup.grader()?, &setup.oracle()?);
         let build = grader.build(&self.submission.submission, &self.submission.choices())?;
-        let program = match &build.program {
-            Ok(program) => program,
-            Err(why) => {
+        let program = match &build {
+            Build::Built { program, .. } => program,
+            Build::Unjudged(why) => return Err(why.clone().into()),
+            Build::Failed { reason, log } => {
                 drop(working);
-                tell("not built:", &format!("{why}\n{}", build.log));
+                tell("not built:", &format!("{reason}\n{log}"));
                 return Ok(Exit::FellShort);
             }
         };

@@ -1,6 +1,6 @@
 //! `gridmark list`.
 
-use super::setup::find_suite;
+use super::suite_args::find_suite;
 use super::{Exit, print};
 use crate::suite::{Overrides, Suite};
 use crate::{builtin, report};

@@ -12,6 +12,8 @@ mod record;
 mod reference;
 mod setup;
 mod show;
+mod suite_args;
+mod teach;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -49,6 +51,7 @@ enum Command {
     Audit(audit::Args),
     New(new::Args),
     Record(record::Args),
+    Teach(teach::Args),
     Pack(pack::Args),
     Doctor(doctor::Args),
     /// Print a shell's completion script
@@ -92,6 +95,7 @@ pub fn main() -> ExitCode {
         Command::Audit(args) => args.run(),
         Command::New(args) => args.run(),
         Command::Record(args) => args.run(),
+        Command::Teach(args) => args.run(),
         Command::Pack(args) => args.run(),
         Command::Doctor(args) => args.run(),
         Command::Completions { shell } => completions(shell),

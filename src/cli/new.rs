@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 
-use super::setup::find_suite;
+use super::suite_args::find_suite;
 use super::{Exit, print};
 use crate::suite::{Overrides, Suite};
 use crate::{builtin, shell};

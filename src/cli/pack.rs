@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 
-use super::setup::{CaseArgs, SuiteArgs};
+use super::setup::CaseArgs;
+use super::suite_args::SuiteArgs;
 use super::{Exit, print, tell};
 use crate::grade::select;
 use crate::report::layout::{NOTE, paint};

@@ -3,13 +3,14 @@
 use anyhow::{anyhow, bail};
 use similar::TextDiff;
 
-use super::setup::{CaseArgs, MachineArgs, Setup, SubmissionArgs, SuiteArgs};
+use super::setup::{CaseArgs, MachineArgs, Setup, SubmissionArgs};
+use super::suite_args::SuiteArgs;
 use super::{Exit, print};
 use crate::grade::{Grader, Verdict};
 use crate::report::layout::{BAD, GOOD, NOTE, paint};
 use crate::sandbox::Status;
 use crate::submission::Program;
-use crate::suite::{Batch, Case, Flaw, Text};
+use crate::suite::{Answer, Batch, Case, Flaw, Text};
 use crate::text::{self, Keep, count};
 
 const DIFF_LINES: usize = 40;
@@ -67,14 +68,12 @@ impl Args {
         let setup = Setup::new(suite, &self.suite.suite, &self.machine, &cases, &[])?;
         let grader = setup.grader()?;
         let build = grader.build(&self.program.submission, &self.program.choices())?;
-        let program = build
-            .program
-            .map_err(|why| anyhow!("{why}\n{}", build.log))?;
+        let program = build.into_program().map_err(|why| anyhow!(why))?;
 
         let mut outcomes = Vec::new();
         for case in grader.cases() {
             let has_golden =
-                |batch: &&Batch| batch.missing_answer.is_some() || batch.expected.stdout.is_some();
+                |batch: &&Batch| matches!(batch.answer, Answer::Given(_) | Answer::Missing(_));
             if let Some(batch) = case.batch().filter(has_golden) {
                 outcomes.push(self.record(&grader, &program, case, batch)?);
             }
@@ -110,14 +109,16 @@ impl Args {
         let (suite, name) = (grader.suite, text::escape(&case.name));
         // Without the old answer, a failure means that the run itself is not fit to record.
         let mut unanswered = batch.clone();
-        let old = unanswered.expected.stdout.take();
-        let (seen, findings) = grader.run_case(
+        unanswered.answer = Answer::Unchecked;
+        let old = batch.answer.text();
+        let attempt = grader.run_case(
             program,
             &Case {
                 memcheck: false,
                 ..case.with_batch(unanswered)
             },
         )?;
+        let (seen, findings) = (&attempt.seen, &attempt.findings);
         let foresees_error = batch.expected.exit.is_some()
             || batch.expected.stderr_lines.is_some()
             || batch.expected.stderr.is_some();
@@ -135,7 +136,7 @@ impl Args {
             print(&format!("{}  {name}: {why}\n", paint(BAD, "failed ")))?;
             return Ok(Outcome::Failed);
         }
-        if let Some(old) = &old {
+        if let Some(old) = old {
             if grader
                 .run_case(
                     program,
@@ -144,7 +145,7 @@ impl Args {
                         ..case.clone()
                     },
                 )?
-                .1[0]
+                .findings[0]
                 .passed()
             {
                 return Ok(Outcome::Agrees);
@@ -158,11 +159,11 @@ impl Args {
                 return Ok(Outcome::Differs);
             }
         }
-        let path = match old {
-            Some(Text::File { path, .. }) => Some(path),
-            _ => batch.missing_answer.clone(),
+        let path = match &batch.answer {
+            Answer::Given(Text::File { path, .. }) | Answer::Missing(path) => Some(path.as_str()),
+            _ => None,
         };
-        let written = suite.store_answer(case, path.as_deref(), &seen.stdout)?;
+        let written = suite.store_answer(case, path, &seen.stdout)?;
         print(&format!(
             "{}  {}\n",
             paint(GOOD, "wrote  "),

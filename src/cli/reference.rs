@@ -36,7 +36,7 @@ pub fn program(assignment: Assignment, sandbox: &Sandbox) -> anyhow::Result<Prog
     };
     let build = builder.build(Staged::new(&std::env::current_exe()?, sandbox)?, None)?;
     let program = build
-        .program
+        .into_program()
         .map_err(|why| anyhow!("the reference cannot run: {why}"))?;
     Ok(program.with_args([FLAG, assignment.name]))
 }

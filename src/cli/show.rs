@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 
-use super::setup::{CaseArgs, MachineArgs, Setup, find_suite};
+use super::setup::{CaseArgs, MachineArgs, Setup};
+use super::suite_args::find_suite;
 use super::{Exit, print};
 use crate::grade::saved_command;
 use crate::report;
@@ -44,10 +45,7 @@ impl Args {
             return Ok(Exit::Success);
         }
         let index = find_case(&suite, &self.name)?;
-        if suite.cases[index]
-            .batch()
-            .is_some_and(|batch| batch.generated.is_some())
-        {
+        if suite.cases[index].generated().is_some() {
             let only = [suite.cases[index].name.clone()];
             // A built-in generator runs no program, so it needs no isolation.
             let machine = MachineArgs {
@@ -113,9 +111,8 @@ fn save(suite: &Suite, case: &Case, folder: &Path) -> anyhow::Result<String> {
         files.push((format!("{name}.in"), &batch.stdin));
         files.extend(
             batch
-                .expected
-                .stdout
-                .iter()
+                .answer
+                .text()
                 .map(|text| (format!("{name}.out"), text)),
         );
     }

@@ -1,86 +1,129 @@
 //! Runs a case whose input is known beforehand, and holds the result against what was expected.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
-use super::compare::first_mismatch;
-use super::{Finding, GradeError, Grader, Verdict, checker, diff, memcheck, paste};
-use crate::sandbox::{Limits, Observation, Status};
+use super::finding::{Attempt, Finding};
+use super::options::Options;
+use super::report::Verdict;
+use super::{checker, diff, memcheck, paste};
+use crate::run::{GradeError, Run, Trusted, Workspace, run_batch};
+use crate::sandbox::{Observation, Sandbox, Status};
 use crate::submission::Program;
-use crate::suite::{Batch, Case, Compare, Suite, Wording};
+use crate::suite::{Answer, Batch, Case, Compare, Suite, Wording, first_mismatch};
 use crate::text::{self, Keep};
 
 const LOG_LINES: usize = 8;
 
-/// Writes the files that a case starts with.
-fn place_files(suite: &Suite, case: &Case, folder: &Path) -> Result<(), GradeError> {
-    for (name, contents) in &case.files {
-        let path = folder.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        fs::write(path, suite.bytes(contents)?)?;
-    }
-    Ok(())
+pub struct BatchJudge<'a> {
+    suite: &'a Suite,
+    sandbox: &'a Sandbox,
+    options: Options,
+    checkers: BTreeMap<String, Trusted<'a>>,
 }
 
-/// Runs the case once, and judges it under each wording: the suite's own, then the others.
-pub fn run(
-    grader: &Grader,
-    program: &Program,
-    case: &Case,
-    batch: &Batch,
-    mut limits: Limits,
-) -> Result<(Observation, Vec<Finding>), GradeError> {
-    let suite = grader.suite;
-    let stdin = suite.bytes(&batch.stdin)?;
-    let stdout = batch.expected.stdout.as_ref().map(|text| suite.bytes(text));
-    let stdout = stdout.transpose()?;
-    // The right answer is never too long.
-    let longest_right = stdout.as_ref().map_or(0, |bytes| 2 * bytes.len() as u64);
-    limits.output_bytes = limits.output_bytes.max(longest_right);
-
-    let scratch = grader.sandbox.scratch()?;
-    place_files(suite, case, scratch.path())?;
-    let mut job = program.job(scratch.path(), scratch.path(), limits);
-    job.args.extend(batch.args.iter().map(Into::into));
-    let (seen, decided) = if case.memcheck {
-        memcheck::run(grader.sandbox, program, job, &stdin)?
-    } else {
-        let seen = grader.sandbox.run(&job, &stdin)?;
-        let decided = Finding::of_status(seen.status, &limits);
-        (seen, decided)
-    };
-
-    let judge = Judge {
-        grader,
-        case,
-        batch,
-        stdin: &stdin,
-        seen: &seen,
-        folder: scratch.path(),
-    };
-    let own = Wording::default();
-    let mut findings = Vec::new();
-    for wording in [&own].into_iter().chain(&suite.wordings) {
-        let mut finding = match &decided {
-            Some(finding) => finding.clone(),
-            None => judge.expectations(stdout.as_deref(), wording)?,
-        };
-        if finding.verdict.is_failure() {
-            judge.add_evidence(&mut finding, program);
+impl<'a> BatchJudge<'a> {
+    pub fn new(
+        suite: &'a Suite,
+        sandbox: &'a Sandbox,
+        options: Options,
+    ) -> Result<Self, GradeError> {
+        let mut checkers = BTreeMap::new();
+        for how in suite
+            .cases
+            .iter()
+            .map(|case| &case.compare)
+            .chain([&suite.compare])
+        {
+            if let Compare::Checker(command) = how
+                && let Entry::Vacant(entry) = checkers.entry(command.clone())
+            {
+                entry.insert(Trusted::build(suite, sandbox, "checker", command)?);
+            }
         }
-        findings.push(finding);
+        Ok(Self {
+            suite,
+            sandbox,
+            options,
+            checkers,
+        })
     }
-    Ok((seen, findings))
+
+    fn checker(&self, case: &Case) -> Option<&Trusted<'a>> {
+        match &case.compare {
+            Compare::Checker(command) => self.checkers.get(command),
+            _ => None,
+        }
+    }
+
+    /// Runs the case once, and judges it under each wording.
+    pub fn attempt(
+        &self,
+        program: &Program,
+        case: &Case,
+        batch: &Batch,
+    ) -> Result<Attempt, GradeError> {
+        let (suite, mut limits) = (self.suite, case.limits);
+        let stdin = suite.bytes(&batch.stdin)?;
+        let stdout = match &batch.answer {
+            Answer::Given(text) | Answer::Generated(_, Some(text)) => Some(suite.bytes(text)?),
+            Answer::Unchecked => None,
+            Answer::Missing(_) | Answer::Generated(_, None) => {
+                return Err(case
+                    .place
+                    .error(format!("case `{}` has no answer yet", case.name))
+                    .into());
+            }
+        };
+        // The right answer is never too long.
+        let longest_right = stdout.as_ref().map_or(0, |bytes| 2 * bytes.len() as u64);
+        limits.output_bytes = limits.output_bytes.max(longest_right);
+
+        let (Run { workspace, seen }, decided) = if case.memcheck {
+            let workspace = Workspace::empty(self.sandbox)?;
+            workspace.place_files(suite, case)?;
+            let (seen, decided) = memcheck::run(
+                self.sandbox,
+                workspace.job(program, &batch.args, limits),
+                &stdin,
+            )?;
+            (Run { workspace, seen }, decided)
+        } else {
+            let run = run_batch(self.sandbox, suite, program, case, batch, limits)?;
+            let decided = Finding::of_status(run.seen.status, &limits);
+            (run, decided)
+        };
+        let judge = Judge {
+            grader: self,
+            case,
+            batch,
+            stdin: &stdin,
+            seen: &seen,
+            workspace: &workspace,
+        };
+        let own = Wording::default();
+        let mut findings = Vec::new();
+        for wording in [&own].into_iter().chain(&suite.wordings) {
+            let mut finding = match &decided {
+                Some(finding) => finding.clone(),
+                None => judge.expectations(stdout.as_deref(), wording)?,
+            };
+            if finding.verdict.is_failure() {
+                judge.add_evidence(&mut finding, program);
+            }
+            findings.push(finding);
+        }
+        Ok(Attempt { seen, findings })
+    }
 }
 
 struct Judge<'a> {
-    grader: &'a Grader<'a>,
+    grader: &'a BatchJudge<'a>,
     case: &'a Case,
     batch: &'a Batch,
     stdin: &'a [u8],
     seen: &'a Observation,
-    folder: &'a Path,
+    workspace: &'a Workspace<'a>,
 }
 
 impl Judge<'_> {
@@ -95,7 +138,7 @@ impl Judge<'_> {
                 Some(checker) => {
                     checker::ask(checker, &self.case.name, self.stdin, &want, &seen.stdout)?
                 }
-                None => compare("the output", &self.case.compare, &want, &seen.stdout),
+                None => compare("the output", Some(self.case), &want, &seen.stdout),
             };
             if !finding.passed() {
                 return Ok(finding);
@@ -104,14 +147,14 @@ impl Judge<'_> {
         let mut findings = Vec::new();
         if let Some(want) = &expected.stderr {
             let want = wording.apply(&suite.bytes(want)?);
-            findings.push(compare("stderr", &Compare::Exact, &want, &seen.stderr));
+            findings.push(compare("stderr", None, &want, &seen.stderr));
         }
         findings.extend(expected.stderr_lines.map(|want| self.stderr_lines(want)));
         for (name, want) in &expected.saves {
             let (want, what) = (suite.bytes(want)?, format!("the file {name}"));
             findings.push(
-                match read_saved(self.folder, name, 2 * want.len() as u64 + (1 << 20)) {
-                    Ok(got) => compare(&what, &self.case.compare, &want, &got),
+                match self.workspace.read(name, 2 * want.len() as u64 + (1 << 20)) {
+                    Ok(got) => compare(&what, Some(self.case), &want, &got),
                     Err(_) => Finding::new(Verdict::WrongOutput, format!("{what} was not saved")),
                 },
             );
@@ -119,7 +162,7 @@ impl Judge<'_> {
         for name in expected
             .absent
             .iter()
-            .filter(|name| self.folder.join(name).exists())
+            .filter(|name| self.workspace.folder().join(name).exists())
         {
             let message = format!("the file {name} should not exist");
             findings.push(Finding::new(Verdict::WrongOutput, message));
@@ -175,23 +218,16 @@ impl Judge<'_> {
     }
 }
 
-fn compare(what: &str, how: &Compare, want: &[u8], got: &[u8]) -> Finding {
-    let Some(at) = first_mismatch(how, want, got) else {
+fn compare(what: &str, case: Option<&Case>, want: &[u8], got: &[u8]) -> Finding {
+    let (how, at) = match case {
+        Some(case) => (&case.compare, case.first_mismatch(want, got)),
+        None => (&Compare::Exact, first_mismatch(&Compare::Exact, want, got)),
+    };
+    let Some(at) = at else {
         return Finding::pass();
     };
     let (message, diff) = diff::describe(what, how, want, got, at);
     let mut finding = Finding::new(Verdict::WrongOutput, message);
     finding.failure.diff = Some(diff);
     finding
-}
-
-/// Reads a file that a program left. We are outside the sandbox, so links are not followed.
-pub fn read_saved(folder: &Path, name: &str, most: u64) -> io::Result<Vec<u8>> {
-    let path = folder.canonicalize()?.join(name);
-    if path.canonicalize()? != path || !path.is_file() {
-        return Err(io::ErrorKind::NotFound.into());
-    }
-    let mut bytes = Vec::new();
-    File::open(path)?.take(most).read_to_end(&mut bytes)?;
-    Ok(bytes)
 }

@@ -3,9 +3,10 @@
 
 use std::fs;
 
-use super::batch::read_saved;
 use super::diff::{LINES, lines_from};
-use super::{Diff, Finding, GradeError, Trusted, Verdict};
+use super::finding::Finding;
+use super::report::{Diff, Verdict};
+use crate::run::{GradeError, Trusted};
 use crate::sandbox::Status;
 use crate::submission::Unjudged;
 use crate::text::{self, Keep};
@@ -20,10 +21,10 @@ pub fn ask(
     answer: &[u8],
     output: &[u8],
 ) -> Result<Finding, GradeError> {
-    let folder = checker.scratch()?;
-    fs::write(folder.path().join("input"), input)?;
-    fs::write(folder.path().join("answer"), answer)?;
-    fs::create_dir(folder.path().join("feedback"))?;
+    let folder = checker.workspace()?;
+    folder.write("input", input)?;
+    folder.write("answer", answer)?;
+    fs::create_dir(folder.folder().join("feedback"))?;
     let seen = checker.observe(
         &folder,
         &["input", "answer", "feedback/"].map(Into::into),
@@ -32,7 +33,7 @@ pub fn ask(
     match seen.status {
         ACCEPTED => Ok(Finding::pass()),
         REJECTED => {
-            let read = |name| read_saved(folder.path(), name, 4096).ok();
+            let read = |name| folder.read(name, 4096).ok();
             let reason =
                 read("feedback/teammessage.txt").or_else(|| read("feedback/judgemessage.txt"));
             let reason =

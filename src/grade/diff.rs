@@ -1,8 +1,7 @@
 //! Shows a mismatch: a few lines from the first difference, and its name if it has one.
 
-use super::Diff;
-use super::compare::{Mismatch, first_mismatch};
-use crate::suite::Compare;
+use super::report::Diff;
+use crate::suite::{Compare, Mismatch, first_mismatch};
 use crate::text;
 
 pub const LINES: usize = 4;

@@ -1,12 +1,24 @@
 //! A verdict with its explanation, and the verdicts that follow from how a run ended.
 
-use super::{Failure, Verdict};
-use crate::sandbox::{Limit, Limits, Status};
+use super::report::{Failure, Verdict};
+use crate::run::describe;
+use crate::sandbox::{Limit, Limits, Observation, Status};
+use crate::submission::Unjudged;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub verdict: Verdict,
     pub failure: Failure,
+    /// Why nothing is known of the program in this case, where the fault may be ours.
+    pub doubt: Option<Unjudged>,
+}
+
+/// One run of one case.
+#[derive(Clone, Debug)]
+pub struct Attempt {
+    pub seen: Observation,
+    /// One for each wording: the suite's own, then the others.
+    pub findings: Vec<Finding>,
 }
 
 impl Finding {
@@ -15,11 +27,23 @@ impl Finding {
             message: message.into(),
             ..Failure::default()
         };
-        Self { verdict, failure }
+        Self {
+            verdict,
+            failure,
+            doubt: None,
+        }
     }
 
     pub fn pass() -> Self {
         Self::new(Verdict::Pass, "")
+    }
+
+    /// `why` is what the report says if the whole submission is left unjudged for this.
+    pub fn not_graded(message: &str, why: Unjudged) -> Self {
+        Self {
+            doubt: Some(why),
+            ..Self::new(Verdict::Skipped, message)
+        }
     }
 
     pub fn passed(&self) -> bool {
@@ -28,38 +52,16 @@ impl Finding {
 
     /// What is wrong with a run that did not end by itself, whatever it printed.
     pub fn of_status(status: Status, limits: &Limits) -> Option<Self> {
-        let mib = |kib: u64| (kib as f64 / 102.4).round() / 10.0;
-        let (verdict, what) = match status {
+        let verdict = match status {
             Status::Exited(_) => return None,
-            Status::Signalled(signal) => (Verdict::Crash, format!("crashed with {signal}")),
-            Status::Exceeded(Limit::Cpu) => (
-                Verdict::TimeLimit,
-                format!("used more than {:?} of CPU time", limits.cpu),
-            ),
-            Status::Exceeded(Limit::Wall) => (
-                Verdict::TimeLimit,
-                format!("was still waiting or asleep after {:?}", limits.wall),
-            ),
-            Status::Exceeded(Limit::Memory) => (
-                Verdict::MemoryLimit,
-                format!("used more than {} MiB of memory", mib(limits.memory_kib)),
-            ),
-            Status::Exceeded(Limit::Output) => (
-                Verdict::OutputLimit,
-                format!("printed more than {} MiB", mib(limits.output_bytes >> 10)),
-            ),
-            Status::Exceeded(Limit::Disk) => (
-                Verdict::OutputLimit,
-                format!(
-                    "wrote more than {} MiB to files",
-                    mib(limits.disk_bytes >> 10)
-                ),
-            ),
-            Status::Exceeded(Limit::Processes) => (
-                Verdict::Crash,
-                format!("ran more than {} processes or threads", limits.processes),
-            ),
+            Status::Signalled(_) | Status::Exceeded(Limit::Processes) => Verdict::Crash,
+            Status::Exceeded(Limit::Cpu | Limit::Wall) => Verdict::TimeLimit,
+            Status::Exceeded(Limit::Memory) => Verdict::MemoryLimit,
+            Status::Exceeded(Limit::Output | Limit::Disk) => Verdict::OutputLimit,
         };
-        Some(Self::new(verdict, format!("the program {what}")))
+        Some(Self::new(
+            verdict,
+            format!("the program {}", describe(status, limits)),
+        ))
     }
 }

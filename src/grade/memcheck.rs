@@ -4,12 +4,15 @@ use std::ffi::OsString;
 use std::fs;
 use std::time::Duration;
 
-use super::batch::read_saved;
-use super::{Finding, GradeError, Verdict};
-use crate::sandbox::{Job, Limits, Observation, Sandbox, Status, Tool, Usage};
-use crate::submission::Program;
+use super::finding::Finding;
+use super::report::Verdict;
+use crate::run::{GradeError, read_saved};
+use crate::sandbox::{Job, Limits, Observation, Sandbox, Status, Tool};
+use crate::submission::{Program, Unjudged};
+use crate::suite::Case;
 use crate::text::{self, Keep};
 
+const NOT_INSTALLED: &str = "valgrind is not installed";
 const LOG: &str = ".valgrind.log";
 const SUPPRESSIONS: &str = ".valgrind.supp";
 const LOG_LINES: usize = 10;
@@ -21,18 +24,23 @@ const RUNTIME_BLOCKS: &str =
 /// Marks each error in the log, to tell it from valgrind's remarks about itself.
 const MARKER: &str = "gridmark-error";
 
+/// Why a case that asks for valgrind cannot have it.
+pub fn skip(case: &Case, program: &Program) -> Option<Finding> {
+    match case.memcheck {
+        true if !program.is_native() => Some(skipped("valgrind checks only machine code")),
+        true if Tool::find("valgrind").is_none() => Some(skipped(NOT_INSTALLED)),
+        _ => None,
+    }
+}
+
 /// The run, and its verdict unless that is left to its output.
 pub fn run(
     sandbox: &Sandbox,
-    program: &Program,
     job: Job,
     stdin: &[u8],
 ) -> Result<(Observation, Option<Finding>), GradeError> {
-    let valgrind = match Tool::find("valgrind") {
-        _ if !program.is_native() => return Ok(not_run("valgrind checks only machine code")),
-        None => return Ok(not_run("valgrind is not installed")),
-        Some(valgrind) => valgrind,
-    };
+    let valgrind =
+        Tool::find("valgrind").ok_or_else(|| Unjudged::new(NOT_INSTALLED, "Install it."))?;
     fs::write(job.folder.join(SUPPRESSIONS), RUNTIME_BLOCKS)?;
     let options = format!(
         "--quiet --vgdb=no --leak-check=full --show-leak-kinds=all --errors-for-leak-kinds=all \
@@ -121,14 +129,4 @@ fn memory_error(lines: &[String]) -> Finding {
 
 fn skipped(reason: &str) -> Finding {
     Finding::new(Verdict::Skipped, reason)
-}
-
-fn not_run(reason: &str) -> (Observation, Option<Finding>) {
-    let nothing = Observation {
-        status: Status::Exited(0),
-        usage: Usage::default(),
-        stdout: Vec::new(),
-        stderr: Vec::new(),
-    };
-    (nothing, Some(skipped(reason)))
 }

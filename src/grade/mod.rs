@@ -2,67 +2,31 @@
 //! Nothing here prints.
 
 mod batch;
+mod blame;
 mod checker;
-mod compare;
+mod dialogue;
 mod diff;
 mod finding;
 mod grader;
+mod judge;
 mod memcheck;
+mod options;
+mod outcome;
 mod paste;
 mod report;
+mod rubric;
+mod schedule;
 mod score;
 mod select;
-mod talk;
-mod trusted;
 
-use std::io;
-
+pub use blame::{FailureGroup, failure_groups};
 pub use diff::lines_from;
-pub use finding::Finding;
-pub use grader::{Grader, Options};
+pub use finding::{Attempt, Finding};
+pub use grader::Grader;
+pub use options::Options;
 pub use paste::saved_command;
-pub use report::{
-    BuildResult, CaseResult, Diff, FORMAT, Failure, GroupResult, Report, Rule, Unchecked, Verdict,
-};
+pub use report::{CaseResult, FORMAT, Failure, GroupResult, Report, Verdict};
+pub use rubric::GroupWorth;
 pub use select::select;
-pub use trusted::Trusted;
 
-use crate::sandbox::SandboxError;
-use crate::submission::{SubmissionError, Unjudged};
-use crate::suite::SuiteError;
-
-/// What can keep a submission from getting a score. None of these is ever a zero.
-#[derive(Debug, thiserror::Error)]
-pub enum GradeError {
-    /// This submission alone cannot be judged.
-    #[error(transparent)]
-    Unjudged(#[from] Unjudged),
-    #[error(transparent)]
-    Suite(#[from] SuiteError),
-    #[error(transparent)]
-    Sandbox(SandboxError),
-    #[error("cannot use a scratch folder: {0}")]
-    Scratch(#[from] io::Error),
-}
-
-impl From<SandboxError> for GradeError {
-    fn from(error: SandboxError) -> Self {
-        match error {
-            SandboxError::NotExecutable(cause) => Self::Unjudged(Unjudged::new(
-                format!("the program cannot be started: {cause}"),
-                "Hand in its sources, or an executable for this machine that needs no file outside it.",
-            )),
-            other => Self::Sandbox(other),
-        }
-    }
-}
-
-impl From<SubmissionError> for GradeError {
-    fn from(error: SubmissionError) -> Self {
-        match error {
-            SubmissionError::Unjudged(unjudged) => unjudged.into(),
-            SubmissionError::Sandbox(error) => Self::Sandbox(error),
-            SubmissionError::Copy(error) => error.into(),
-        }
-    }
-}
+pub use crate::run::GradeError;

@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::submission::Unjudged;
+use super::outcome::Outcome;
 use crate::suite::Standing;
 
 pub const FORMAT: u32 = 1;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
     pub format: u32,
     /// The version that graded.
@@ -20,12 +20,9 @@ pub struct Report {
     pub suite: String,
     pub title: String,
     pub submission: String,
-    /// `None` exactly when the submission is unjudged.
-    pub score: Option<f64>,
+    #[serde(flatten)]
+    pub outcome: Outcome,
     pub max_score: f64,
-    pub unjudged: Option<Unjudged>,
-    /// Why the score is 0 whatever else passed: a failed build, say, or a required group.
-    pub zeroed: Option<String>,
     pub seed: u64,
     pub strict: bool,
     /// The sandbox's active layers.
@@ -39,6 +36,9 @@ pub struct Report {
     pub rules: BTreeMap<String, Rule>,
     /// Stated clauses that no case could check.
     pub unchecked: Vec<Unchecked>,
+    /// What a person should know of how this submission was graded.
+    #[serde(default)]
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -159,13 +159,16 @@ impl CaseResult {
 }
 
 impl Report {
-    /// Whether nothing fell short. Where no points are at stake, every case counts.
+    /// Whether this case keeps the submission from full marks. Where no points are at stake,
+    /// every case counts.
+    pub fn falls_short_in(&self, case: &CaseResult) -> bool {
+        let counts = case.scored || (self.max_score == 0.0 && case.verdict != Verdict::Skipped);
+        counts && !case.passed()
+    }
+
     pub fn is_full_marks(&self) -> bool {
-        let counts = |case: &&CaseResult| {
-            case.scored || (self.max_score == 0.0 && case.verdict != Verdict::Skipped)
-        };
-        self.score.is_some()
+        self.outcome.unjudged().is_none()
             && self.build.ok
-            && self.cases.iter().filter(counts).all(|c| c.passed())
+            && !self.cases.iter().any(|case| self.falls_short_in(case))
     }
 }

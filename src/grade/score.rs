@@ -2,33 +2,28 @@
 
 use std::collections::BTreeSet;
 
-use super::{CaseResult, Failure, Finding, Grader, GroupResult, Report, Rule, Verdict};
+use super::finding::Finding;
+use super::outcome::Outcome;
+use super::report::{CaseResult, Failure, GroupResult, Report, Rule, Verdict};
+use super::rubric::{Rubric, round};
 use crate::sandbox::Usage;
-use crate::suite::Case;
+use crate::suite::{Case, Suite};
+use crate::text;
 
-/// Fills in the report's cases, groups and score, from one finding for each selected case.
-pub fn add_up(report: &mut Report, grader: &Grader, results: Vec<(Usage, Finding)>) {
-    let suite = grader.suite;
-    let mut scored_cases = vec![0.0; suite.groups.len()];
-    for case in suite.cases.iter().filter(|case| grader.is_scored(case)) {
-        scored_cases[case.group] += 1.0;
-    }
-    for (case, (usage, finding)) in grader.cases().zip(results) {
-        let (group, scored) = (&suite.groups[case.group], grader.is_scored(case));
+/// Fills in the report's cases, groups and score, from one finding for each of the rubric's cases.
+pub fn add_up(report: &mut Report, suite: &Suite, rubric: &Rubric, results: Vec<(Usage, Finding)>) {
+    for (worth, (usage, finding)) in rubric.cases.iter().zip(results) {
+        let case = worth.case;
         let milliseconds = |time: std::time::Duration| time.as_micros() as f64 / 1000.0;
         report.cases.push(CaseResult {
-            name: crate::text::escape(&case.name),
-            group: crate::text::escape(&group.name),
+            name: text::escape(&case.name),
+            group: text::escape(&suite.groups[case.group].name),
             verdict: finding.verdict,
-            scored,
+            scored: worth.scored,
             hidden: case.hidden,
             fresh: case.is_fresh(),
             clauses: case.clauses.clone(),
-            max_score: if scored {
-                group.points / scored_cases[case.group]
-            } else {
-                0.0
-            },
+            max_score: worth.max_score,
             cpu_ms: milliseconds(usage.cpu),
             wall_ms: milliseconds(usage.wall),
             peak_kib: usage.peak_kib,
@@ -41,32 +36,33 @@ pub fn add_up(report: &mut Report, grader: &Grader, results: Vec<(Usage, Finding
                 .insert(clause.name.clone(), Rule { standing, text });
         }
     }
-    withhold_unearned(&mut report.cases, &grader.cases().collect::<Vec<_>>());
+    let cases: Vec<_> = rubric.cases.iter().map(|worth| worth.case).collect();
+    withhold_unearned(&mut report.cases, &cases);
 
-    for (index, group) in suite.groups.iter().enumerate() {
-        let in_group = grader
-            .cases()
-            .zip(&report.cases)
-            .filter(|(case, _)| case.group == index);
-        let cases: Vec<_> = in_group.map(|(_, result)| result).collect();
-        let Some(name) = cases.first().map(|case| case.group.clone()) else {
-            continue;
-        };
-        if group.required && cases.iter().any(|case| case.scored && !case.passed()) {
-            let reason = format!("the group `{name}` is required, and a case in it failed");
-            report.zeroed.get_or_insert(reason);
+    for worth in &rubric.groups {
+        let required = suite.groups[worth.index].required;
+        let results: Vec<_> = report
+            .cases
+            .iter()
+            .filter(|case| case.group == worth.name)
+            .collect();
+        let has_failed = results.iter().any(|case| case.scored && !case.passed());
+        if required && has_failed && report.outcome.zeroed().is_none() {
+            let name = &worth.name;
+            report.outcome = Outcome::Zeroed(format!(
+                "the group `{name}` is required, and a case in it failed"
+            ));
         }
-        let (score, max_score) = points(&cases);
         report.groups.push(GroupResult {
-            name,
-            score,
-            max_score,
-            required: group.required,
+            name: worth.name.clone(),
+            score: points(&results, worth.max_score),
+            max_score: worth.max_score,
+            required,
         });
     }
-    let (score, max_score) = points(&report.cases.iter().collect::<Vec<_>>());
-    report.score = Some(if report.zeroed.is_some() { 0.0 } else { score });
-    report.max_score = max_score;
+    if let Outcome::Scored(score) = &mut report.outcome {
+        *score = points(&report.cases.iter().collect::<Vec<_>>(), rubric.max_score);
+    }
 }
 
 fn failure_to_show(case: &Case, finding: Finding) -> Option<Failure> {
@@ -102,20 +98,15 @@ fn withhold_unearned(results: &mut [CaseResult], cases: &[&Case]) {
     }
 }
 
-/// Earned and possible points, in hundredths. Rounding never lifts a score to full marks.
-fn points(cases: &[&CaseResult]) -> (f64, f64) {
-    let hundredths = |only_passed: bool| {
-        let counted = cases.iter().filter(|case| case.passed() || !only_passed);
-        (counted.fold(0.0, |sum, case| sum + case.max_score) * 100.0).round()
-    };
-    let (earned, possible) = (hundredths(true), hundredths(false));
-    let lost_any = cases
+/// The points earned. Rounding never lifts a score to full marks.
+fn points(cases: &[&CaseResult], max_score: f64) -> f64 {
+    let passed = cases.iter().filter(|case| case.passed());
+    let earned = round(passed.fold(0.0, |sum, case| sum + case.max_score));
+    match cases
         .iter()
-        .any(|case| case.max_score > 0.0 && !case.passed());
-    let most = if lost_any {
-        (possible - 1.0).max(0.0)
-    } else {
-        possible
-    };
-    (earned.min(most) / 100.0, possible / 100.0)
+        .any(|case| case.max_score > 0.0 && !case.passed())
+    {
+        true => earned.min(round(max_score - 0.01).max(0.0)),
+        false => earned,
+    }
 }

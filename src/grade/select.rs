@@ -2,7 +2,7 @@
 
 use regex::Regex;
 
-use crate::suite::{Case, Suite, SuiteError};
+use crate::suite::{Case, CaseKind, Suite, SuiteError};
 
 /// The indices of the cases to run, with those that they depend on.
 ///
@@ -28,7 +28,7 @@ pub fn select(suite: &Suite, patterns: &[String]) -> Result<Vec<usize>, SuiteErr
     }
     let mut unvisited: Vec<_> = (0..chosen.len()).filter(|&index| chosen[index]).collect();
     while let Some(case) = unvisited.pop().map(|index| &suite.cases[index]) {
-        let is_dialogue = case.batch().is_none();
+        let is_dialogue = matches!(case.kind, CaseKind::Script(_));
         if case.needs.is_empty() && !is_dialogue {
             continue;
         }

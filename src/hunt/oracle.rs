@@ -6,10 +6,10 @@ use sha2::{Digest, Sha256};
 
 use super::generator::{Generator, Input, Random};
 use super::shrink;
-use crate::grade::{GradeError, Trusted};
 use crate::programs::Main;
+use crate::run::{GradeError, Trusted};
 use crate::sandbox::{Sandbox, Status};
-use crate::suite::{Batch, Case, Suite, Text};
+use crate::suite::{Answer, Batch, Case, Suite, Text};
 
 /// A built-in suite's entry in the registry.
 #[derive(Clone, Copy)]
@@ -30,6 +30,7 @@ enum Maker<'a> {
 }
 
 pub struct Oracle<'a> {
+    suite: &'a Suite,
     reference: Reference<'a>,
     maker: Maker<'a>,
     validator: Option<Trusted<'a>>,
@@ -46,7 +47,7 @@ pub struct Answered {
 impl<'a> Oracle<'a> {
     /// A program that the suite names comes before the built-in one.
     pub fn new(
-        suite: &Suite,
+        suite: &'a Suite,
         sandbox: &'a Sandbox,
         builtin: Option<Assignment>,
     ) -> Result<Self, GradeError> {
@@ -73,41 +74,30 @@ impl<'a> Oracle<'a> {
             None => Reference::Builtin(builtin.ok_or_else(|| lacks("reference"))?.reference),
         };
         Ok(Self {
+            suite,
             reference,
             maker,
             validator: build("validator", &suite.validator)?,
         })
     }
 
-    /// Gives each generated case among `selected` its input and its answer.
-    pub fn fill(
-        &self,
-        cases: &mut [Case],
-        selected: &[usize],
-        seed: u64,
-    ) -> Result<(), GradeError> {
-        let fill = |(index, case): (usize, &mut Case)| {
-            let generated = case.batch().and_then(|batch| batch.generated.as_ref());
-            if let Some(generated) = generated.filter(|_| selected.contains(&index)) {
-                let fixed = generated
-                    .seed
-                    .map(|fixed| fixed.wrapping_add(generated.number - 1));
-                let seed = fixed.unwrap_or_else(|| derive_seed(seed, case.name.as_bytes()));
-                *case = self.generate(case, seed)?.into_case(case);
-            }
-            Ok(())
+    /// The suite's generated cases at these indices, each with its input and its answer.
+    pub fn generate_cases(&self, indices: &[usize], seed: u64) -> Result<Vec<Case>, GradeError> {
+        let generate = |&index: &usize| {
+            let case = &self.suite.cases[index];
+            let fixed = case
+                .generated()
+                .and_then(|g| Some(g.seed?.wrapping_add(g.number - 1)));
+            let seed = fixed.unwrap_or_else(|| derive_seed(seed, case.name.as_bytes()));
+            Ok(self.generate(case, seed)?.into_case(case))
         };
-        cases
-            .par_iter_mut()
-            .enumerate()
-            .with_max_len(1)
-            .try_for_each(fill)
+        indices.par_iter().with_max_len(1).map(generate).collect()
     }
 
     /// Makes an input by the recipe that `case` names, and answers it.
     pub fn generate(&self, case: &Case, seed: u64) -> Result<Answered, GradeError> {
         let batch = case.batch();
-        let generated = batch.and_then(|batch| batch.generated.as_ref());
+        let generated = case.generated();
         let recipe = generated.map(|generated| &generated.recipe);
         let mut input = match &self.maker {
             Maker::Builtin(generator) => {
@@ -130,7 +120,7 @@ impl<'a> Oracle<'a> {
                     .into_iter()
                     .chain(recipe.cloned())
                     .collect();
-                let seen = generator.observe(&generator.scratch()?, &args, &[])?;
+                let seen = generator.observe(&generator.workspace()?, &args, &[])?;
                 if seen.status != Status::Exited(0) {
                     return Err(generator.failed(&seen, &format!("on seed {seed}")).into());
                 }
@@ -150,7 +140,7 @@ impl<'a> Oracle<'a> {
             .and_then(|batch| batch.expected.exit)
             .map_or(0, i32::from);
         Ok(self
-            .answer(input, expected_exit)?
+            .answer(case, input, expected_exit)?
             .map_err(|(program, seen)| {
                 program.failed(&seen, &format!("on the input generated from seed {seed}"))
             })?)
@@ -159,21 +149,23 @@ impl<'a> Oracle<'a> {
     /// The answer to a smaller input, if the reference takes it as it took the larger one.
     pub fn answer_like(
         &self,
+        template: &Case,
         input: Input,
         larger: &Answered,
     ) -> Result<Option<Answered>, GradeError> {
-        let answered = self.answer(input, larger.exit)?.ok();
+        let answered = self.answer(template, input, larger.exit)?.ok();
         Ok(answered.filter(|answered| answered.exit == larger.exit))
     }
 
     /// The inner error is the program that refused the input, and how.
     fn answer(
         &self,
+        template: &Case,
         input: Input,
         expected_exit: i32,
     ) -> Result<Result<Answered, Refusal<'_, 'a>>, GradeError> {
         if let Some(validator) = &self.validator {
-            let seen = validator.observe(&validator.scratch()?, &[], &input.stdin)?;
+            let seen = validator.observe(&validator.workspace()?, &[], &input.stdin)?;
             // 42 is how Kattis's validators accept.
             if !matches!(seen.status, Status::Exited(0 | 42)) {
                 return Ok(Err((validator, seen)));
@@ -192,7 +184,7 @@ impl<'a> Oracle<'a> {
                 (stdout, exit.into())
             }
             Reference::Program(reference) => {
-                let seen = reference.observe(&reference.scratch()?, &input.args, &input.stdin)?;
+                let seen = reference.run_case(self.suite, template, &input.batch(template))?;
                 if seen.status != Status::Exited(expected_exit) {
                     return Ok(Err((reference, seen)));
                 }
@@ -227,11 +219,26 @@ type Refusal<'o, 'a> = (&'o Trusted<'a>, crate::sandbox::Observation);
 impl Answered {
     /// `template`, with this input and this answer.
     pub fn into_case(self, template: &Case) -> Case {
-        let mut batch: Batch = template.batch().cloned().unwrap_or_default();
-        batch.args = self.input.args;
-        batch.stdin = Text::Inline(self.input.stdin);
-        batch.expected.stdout = Some(Text::Inline(self.stdout));
-        template.with_batch(batch)
+        let stdout = Text::Inline(self.stdout);
+        let answer = match template.generated() {
+            Some(generated) => Answer::Generated(generated.clone(), Some(stdout)),
+            None => Answer::Given(stdout),
+        };
+        template.with_batch(Batch {
+            answer,
+            ..self.input.batch(template)
+        })
+    }
+}
+
+impl Input {
+    /// The run of `template`, with this input.
+    fn batch(&self, template: &Case) -> Batch {
+        Batch {
+            args: self.args.clone(),
+            stdin: Text::Inline(self.stdin.clone()),
+            ..template.batch().cloned().unwrap_or_default()
+        }
     }
 }
 

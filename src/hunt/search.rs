@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::generator::Input;
 use super::oracle::{Answered, Oracle, derive_seed};
-use crate::grade::{Finding, GradeError, Grader, Verdict};
+use crate::grade::{Attempt, Finding, GradeError, Grader, Verdict};
 use crate::submission::Program;
 use crate::suite::{Batch, Case, Text, Wording};
 
@@ -107,7 +107,7 @@ impl Hunter<'_> {
                     continue;
                 }
                 // Another verdict is likely another fault, or an input that is no longer valid.
-                if let Some(candidate) = self.oracle.answer_like(input, &answered)?
+                if let Some(candidate) = self.oracle.answer_like(template, input, &answered)?
                     && let Some(found) = self.fails(template, &candidate, TIME_SHARE)?
                     && found.finding.verdict == first.finding.verdict
                 {
@@ -139,7 +139,7 @@ impl Hunter<'_> {
         let mut case = answered.clone().into_case(template);
         case.limits.cpu /= time_share;
         case.limits.wall /= time_share;
-        let (seen, findings) = self.grader.run_case(self.program, &case)?;
+        let Attempt { seen, findings } = self.grader.run_case(self.program, &case)?;
         if findings.iter().any(Finding::passed) {
             return Ok(None);
         }
@@ -169,11 +169,7 @@ impl Hunter<'_> {
 impl Found {
     /// The reference's own answer.
     pub fn answer(&self) -> &[u8] {
-        match self
-            .case
-            .batch()
-            .and_then(|batch| batch.expected.stdout.as_ref())
-        {
+        match self.case.batch().and_then(|batch| batch.answer.text()) {
             Some(Text::Inline(bytes)) => bytes,
             _ => &[],
         }

@@ -1,7 +1,8 @@
 //! An audit's findings, for a terminal.
 
-use super::layout::{BAD, GOOD, NOTE, Page, STRONG, paint, some_of};
+use super::layout::{BAD, GOOD, NOTE, Page, STRONG, paint};
 use crate::audit::{Audit, Caught};
+use crate::text::some_of;
 use crate::text::{self, count};
 
 pub fn text(audit: &Audit, title: &str, most_cases: usize) -> String {

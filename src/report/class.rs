@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::layout::{GOOD, NOTE, Page, STRONG, paint, some_of};
+use super::layout::{GOOD, NOTE, Page, STRONG, paint};
 use crate::class::{Row, Status, Store, Summary};
+use crate::text::some_of;
 use crate::text::{self, count};
 
 /// Past this many lines of one kind, the terminal sends its reader to the index.

@@ -7,7 +7,7 @@ use crate::grade::{CaseResult, Report, Verdict};
 
 pub fn render(report: &Report) -> String {
     let summary = plain::whole(report);
-    let Some(score) = report.score else {
+    let Some(score) = report.outcome.score() else {
         return unjudged(&summary);
     };
     let tests: Vec<_> = if report.build.ok {

@@ -7,13 +7,13 @@ use std::time::Duration;
 use quick_junit::{NonSuccessKind, SerializeError, TestCase, TestCaseStatus, TestSuite};
 
 use super::plain;
-use crate::grade::{CaseResult, Report, Verdict};
+use crate::grade::{CaseResult, Report};
 
 pub fn render(report: &Report) -> Result<String, SerializeError> {
     let mut xml = quick_junit::Report::new(&report.suite);
     let mut build = TestSuite::new("build");
     build.add_test_case(named(report, "build", "build", build_status(report)));
-    if let Some(score) = report.score {
+    if let Some(score) = report.outcome.score() {
         build.add_property(("score", &*score.to_string()));
         build.add_property(("max_score", &*report.max_score.to_string()));
     }
@@ -37,7 +37,7 @@ fn named(report: &Report, group: &str, name: &str, status: TestCaseStatus) -> Te
 }
 
 fn build_status(report: &Report) -> TestCaseStatus {
-    let (kind, message, details) = match &report.unjudged {
+    let (kind, message, details) = match report.outcome.unjudged() {
         Some(why) => (NonSuccessKind::Error, "unjudged", why.to_string()),
         None if report.build.ok => return TestCaseStatus::success(),
         None => (
@@ -55,8 +55,7 @@ fn status(report: &Report, case: &CaseResult) -> TestCaseStatus {
     let Some(failure) = &case.failure else {
         return TestCaseStatus::success();
     };
-    let counts = case.scored || (report.max_score == 0.0 && case.verdict != Verdict::Skipped);
-    let (mut status, prefix) = match counts {
+    let (mut status, prefix) = match report.falls_short_in(case) {
         true => (TestCaseStatus::non_success(NonSuccessKind::Failure), ""),
         false => (TestCaseStatus::skipped(), "not scored: "),
     };

@@ -72,12 +72,3 @@ impl Page {
         self.0
     }
 }
-
-/// The first few names, and how many more there are.
-pub fn some_of(names: &[impl AsRef<str>], most: usize) -> String {
-    let shown: Vec<_> = names.iter().take(most).map(AsRef::as_ref).collect();
-    match names.len() - shown.len() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}

@@ -2,13 +2,13 @@
 
 pub mod audit;
 pub mod class;
+pub mod class_page;
 pub mod gradescope;
 pub mod html;
 pub mod hunt;
 pub mod json;
 pub mod junit;
 pub mod layout;
-pub mod lessons;
 mod plain;
 pub mod suite;
 pub mod text;

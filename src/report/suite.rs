@@ -3,7 +3,7 @@
 use super::layout::{Page, QUIET, STRONG, paint};
 use crate::grade::lines_from;
 use crate::shell;
-use crate::suite::{Case, Clause, Group, Suite, SuiteError, Task, Text};
+use crate::suite::{Case, CaseKind, Clause, Group, Suite, SuiteError, Text};
 use crate::text::{count, escape};
 
 const LINES: usize = 40;
@@ -130,9 +130,13 @@ pub fn case(suite: &Suite, case: &Case) -> Result<String, SuiteError> {
     for (name, text) in &case.files {
         page.field("file", titled(name, text)?);
     }
-    let batch = match &case.task {
-        Task::Batch(batch) => batch,
-        Task::Dialogue(_) => {
+    let batch = match &case.kind {
+        CaseKind::Batch(batch) => batch,
+        CaseKind::UnitTest(test) => {
+            page.field("test", [escape(test)]);
+            return Ok(page.finish());
+        }
+        CaseKind::Script(_) => {
             page.field("talk", [format!("a dialogue, scripted at {}", case.place)]);
             return Ok(page.finish());
         }
@@ -144,11 +148,11 @@ pub fn case(suite: &Suite, case: &Case) -> Result<String, SuiteError> {
         page.field("stdin", lines(&batch.stdin)?);
     }
     let expected = &batch.expected;
-    for (label, text) in [("stdout", &expected.stdout), ("stderr", &expected.stderr)] {
-        page.field(
-            label,
-            text.as_ref().map(lines).transpose()?.unwrap_or_default(),
-        );
+    for (label, text) in [
+        ("stdout", batch.answer.text()),
+        ("stderr", expected.stderr.as_ref()),
+    ] {
+        page.field(label, text.map(lines).transpose()?.unwrap_or_default());
     }
     page.field(
         "stderr",

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::layout::{BAD, GOOD, NOTE, Page, QUIET, STRONG, paint, some_of};
-use super::lessons::{Lesson, lessons};
-use crate::grade::{Failure, Report, Verdict};
+use super::layout::{BAD, GOOD, NOTE, Page, QUIET, STRONG, paint};
+use crate::grade::{Failure, FailureGroup, Report, Verdict, failure_groups};
+use crate::text::some_of;
 use crate::text::{self, Keep, count};
 
 const BUILD_LOG_LINES: usize = 40;
@@ -19,7 +19,7 @@ pub fn render(report: &Report, hunt: Option<&str>) -> String {
         report.submission
     ));
     page.gap();
-    if let Some(why) = &report.unjudged {
+    if let Some(why) = report.outcome.unjudged() {
         page.line(format!(
             "{}  This submission has no score.",
             paint(NOTE, "UNJUDGED")
@@ -35,7 +35,7 @@ pub fn render(report: &Report, hunt: Option<&str>) -> String {
             text::excerpt(report.build.log.as_bytes(), BUILD_LOG_LINES, Keep::Start).lines(),
         );
     }
-    for lesson in lessons(report) {
+    for lesson in failure_groups(report) {
         page.gap();
         write_lesson(&mut page, &lesson);
     }
@@ -57,7 +57,7 @@ pub fn render(report: &Report, hunt: Option<&str>) -> String {
     page.finish()
 }
 
-fn write_lesson(page: &mut Page, lesson: &Lesson) {
+fn write_lesson(page: &mut Page, lesson: &FailureGroup) {
     let case = lesson.example;
     page.line(match case.scored {
         true => format!("{}  {}", paint(BAD, "FAIL"), case.name),
@@ -152,7 +152,11 @@ fn write_score(page: &mut Page, report: &Report) {
     let style = if report.is_full_marks() { GOOD } else { BAD };
     let score = paint(
         style,
-        format!("{} / {}", report.score.unwrap_or(0.0), report.max_score),
+        format!(
+            "{} / {}",
+            report.outcome.score().unwrap_or(0.0),
+            report.max_score
+        ),
     );
     let has_stakes = report.cases.iter().any(|case| case.scored);
     let counted = || {
@@ -163,8 +167,8 @@ fn write_score(page: &mut Page, report: &Report) {
     };
     let passed = counted().filter(|case| case.passed()).count();
     let noun = if has_stakes { "scored case" } else { "case" };
-    let detail = match &report.zeroed {
-        Some(reason) => reason.clone(),
+    let detail = match report.outcome.zeroed() {
+        Some(reason) => reason.to_owned(),
         None => format!("{passed} of {} passed", count(counted().count(), noun)),
     };
     page.line(format!("Score: {score} ({detail})"));

@@ -37,6 +37,36 @@ pub struct Limits {
     pub disk_bytes: u64,
     /// Processes and threads at one time.
     pub processes: u32,
+    /// For the main thread of each process.
+    pub stack_kib: u64,
+}
+
+impl Limits {
+    /// What a case gets when its suite sets no limit.
+    pub const DEFAULT: Self = Self {
+        cpu: Duration::from_secs(2),
+        wall: Duration::from_secs(4),
+        memory_kib: 256 << 10,
+        output_bytes: 8 << 20,
+        disk_bytes: 64 << 20,
+        processes: 256,
+        stack_kib: 8 << 10,
+    };
+}
+
+impl<'a> Job<'a> {
+    /// A run in `scratch`, with no arguments and access to nothing more.
+    pub fn new(program: &'a Path, scratch: &'a Path, limits: Limits) -> Self {
+        Self {
+            program,
+            args: Vec::new(),
+            env: &[],
+            readable: &[],
+            scratch,
+            folder: scratch,
+            limits,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -15,11 +15,29 @@ use crate::text::{self, Keep};
 
 const LOG_LINES: usize = 200;
 
-pub struct Build {
-    /// The program, or why there is none.
-    pub program: Result<Program, String>,
-    /// What the tools said, escaped and cut to a readable length.
-    pub log: String,
+/// What came of a build. A log is what the tools said, escaped and cut to a readable length.
+pub enum Build {
+    Built {
+        program: Box<Program>,
+        log: String,
+    },
+    /// The submission is at fault.
+    Failed {
+        reason: String,
+        log: String,
+    },
+    Unjudged(Unjudged),
+}
+
+impl Build {
+    /// The program, or all that there is to say of why there is none.
+    pub fn into_program(self) -> Result<Program, String> {
+        match self {
+            Self::Built { program, .. } => Ok(*program),
+            Self::Failed { reason, log } => Err(format!("{reason}\n{log}")),
+            Self::Unjudged(why) => Err(why.to_string()),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -32,6 +50,13 @@ pub struct Builder<'a> {
 impl Builder<'_> {
     /// Builds the submission. `source` settles which of its programs is meant.
     pub fn build(&self, staged: Staged, source: Option<&Path>) -> Result<Build, SubmissionError> {
+        match self.try_build(staged, source) {
+            Err(SubmissionError::Unjudged(why)) => Ok(Build::Unjudged(why)),
+            other => other,
+        }
+    }
+
+    fn try_build(&self, staged: Staged, source: Option<&Path>) -> Result<Build, SubmissionError> {
         let seconds = self.recipe.cpu_seconds.map(|amount| amount.0);
         let mut shop = Workshop::new(self.sandbox, staged.scratch.path(), staged.root(), seconds);
         let wanted = provide::supply(&staged, self.provided)?;
@@ -61,8 +86,11 @@ impl Builder<'_> {
             access,
             start,
         });
-        let program = program.ok_or(stopped.unwrap_or("the build failed".to_owned()));
-        Ok(Build { program, log })
+        let reason = stopped.unwrap_or("the build failed".to_owned());
+        Ok(match program.map(Box::new) {
+            Some(program) => Build::Built { program, log },
+            None => Build::Failed { reason, log },
+        })
     }
 
     fn make(&self, shop: &mut Workshop, staged: &Staged, source: Option<&Path>) -> Made {

@@ -85,13 +85,11 @@ impl Program {
 
     pub fn job<'a>(&'a self, scratch: &'a Path, folder: &'a Path, limits: Limits) -> Job<'a> {
         Job {
-            program: &self.start.executable,
             args: self.start.args.clone(),
             env: &self.access.env,
             readable: &self.access.readable,
-            scratch,
             folder,
-            limits,
+            ..Job::new(&self.start.executable, scratch, limits)
         }
     }
 

@@ -5,19 +5,7 @@ use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
-/// Every plain file below `root`, relative to it and sorted. Links are never followed.
-pub fn files(root: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in WalkDir::new(root).sort_by_file_name() {
-        let entry = entry?;
-        if let (true, Ok(path)) = (entry.file_type().is_file(), entry.path().strip_prefix(root)) {
-            files.push(path.to_owned());
-        }
-    }
-    Ok(files)
-}
+pub use crate::tree::files;
 
 /// Writes a file and the folders above it. A script becomes executable, as archives forget that.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -16,7 +16,7 @@ const LIMITS: Limits = Limits {
     memory_kib: 2 << 20,
     output_bytes: 4 << 20,
     disk_bytes: 512 << 20,
-    processes: 256,
+    ..Limits::DEFAULT
 };
 
 /// How to start what was built, or `None` for a build that failed.
@@ -81,16 +81,15 @@ impl<'a> Workshop<'a> {
             return Ok(false);
         }
         let job = Job {
-            program: tool,
             args: args.into_iter().map(|arg| arg.as_ref().into()).collect(),
             env: &self.access.env,
             readable: &self.access.readable,
-            scratch: &self.scratch,
             folder: &self.root.join(folder),
             limits: Limits {
                 cpu: (self.limits.cpu.saturating_sub(self.cpu_used)).max(Duration::from_millis(10)),
                 ..self.limits
             },
+            ..Job::new(tool, &self.scratch, self.limits)
         };
         let seen = self.sandbox.run(&job, &[])?;
         self.cpu_used += seen.usage.cpu;

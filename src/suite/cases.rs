@@ -7,10 +7,9 @@ use toml::Spanned;
 
 use super::model::{is_name, stays_inside};
 use super::{
-    Batch, Case, Compare, Expected, Flaw, Generated, LimitChanges, Place, Source, SuiteError, Task,
-    Text, TomlFile,
+    Answer, Batch, Case, CaseKind, Compare, Expected, Flaw, Generated, LimitChanges, Place, Script,
+    Source, SuiteError, Text, TomlFile,
 };
-use crate::dialogue::Script;
 
 const MOST_GENERATED: u64 = 1000;
 
@@ -44,7 +43,7 @@ struct Entry {
     generate: Option<String>,
     seed: Option<u64>,
     count: Option<u64>,
-    script: Option<Script>,
+    script: Option<Spanned<toml::Table>>,
     probe: bool,
 }
 
@@ -65,6 +64,7 @@ pub fn read(source: &Source, template: &Case) -> Result<Vec<Case>, SuiteError> {
         let reader = Reader {
             source,
             template,
+            file: &file,
             place: file.place(entry.span()),
             entry: entry.get_ref(),
         };
@@ -94,6 +94,7 @@ pub fn unlisted(source: &Source, group: &str, cases: &[Case]) -> Result<Vec<Flaw
 struct Reader<'a> {
     source: &'a Source,
     template: &'a Case,
+    file: &'a TomlFile,
     entry: &'a Entry,
     place: Place,
 }
@@ -180,9 +181,12 @@ impl Reader<'_> {
                 limits: entry.limits.apply(template.limits),
                 compare: entry.compare.as_ref().unwrap_or(&template.compare).clone(),
                 files: self.named_texts(&entry.files)?,
-                task: match &entry.script {
-                    Some(script) => Task::Dialogue(Box::new(script.clone())),
-                    None => Task::Batch(Box::new(self.batch(number)?)),
+                kind: match &entry.script {
+                    Some(script) => CaseKind::Script(Script {
+                        table: script.get_ref().clone(),
+                        place: self.file.place(script.span()),
+                    }),
+                    None => CaseKind::Batch(Box::new(self.batch(number)?)),
                 },
                 place: self.place.clone(),
                 ..template.clone()
@@ -197,31 +201,33 @@ impl Reader<'_> {
     fn batch(&self, number: u64) -> Result<Batch, SuiteError> {
         let entry = self.entry;
         let stdout = self.text_or_file(entry.stdout.as_ref(), "out")?;
-        let needs_stdout = entry.generate.is_none()
-            && !entry.any_stdout
-            && entry.saves.is_empty()
-            && entry.absent.is_empty();
+        let needs_stdout = !entry.any_stdout && entry.saves.is_empty() && entry.absent.is_empty();
+        let generated = entry.generate.clone().map(|recipe| Generated {
+            recipe,
+            args: entry.args.clone(),
+            seed: entry.seed,
+            number,
+        });
         Ok(Batch {
             args: entry.args.clone(),
             stdin: self
                 .text_or_file(entry.stdin.as_ref(), "in")?
                 .unwrap_or_default(),
             raw: entry.raw,
-            missing_answer: (needs_stdout && stdout.is_none()).then(|| self.beside("out")),
+            answer: match (generated, stdout) {
+                (Some(generated), _) => Answer::Generated(generated, None),
+                (None, Some(text)) => Answer::Given(text),
+                (None, None) if needs_stdout => Answer::Missing(self.beside("out")),
+                (None, None) => Answer::Unchecked,
+            },
             expected: Expected {
-                stdout,
                 stderr: entry.stderr.as_ref().map(|t| self.text(t)).transpose()?,
                 stderr_lines: entry.stderr_lines,
                 exit: entry.exit,
                 saves: self.named_texts(&entry.saves)?,
                 absent: entry.absent.clone(),
             },
-            generated: entry.generate.clone().map(|recipe| Generated {
-                recipe,
-                args: entry.args.clone(),
-                seed: entry.seed,
-                number,
-            }),
+            ..Batch::default()
         })
     }
 

@@ -6,11 +6,11 @@ use toml::Spanned;
 
 use super::manifest::{GroupEntry, Manifest};
 use super::model::is_name;
-use super::settings::DEFAULT_LIMITS;
 use super::{
-    Batch, Case, Compare, Flaw, Group, LimitChanges, Place, Recipe, Source, Suite, SuiteError,
-    Task, TomlFile, cases, pairs, spec,
+    Answer, Batch, Case, CaseKind, Compare, Flaw, Group, LimitChanges, Place, Recipe, Source,
+    Suite, SuiteError, TomlFile, cases, pairs, spec,
 };
+use crate::sandbox::Limits;
 use crate::text;
 
 pub(super) const MANIFEST: &str = "suite.toml";
@@ -54,11 +54,13 @@ impl Suite {
             reference: manifest.reference,
             generator: manifest.generator,
             validator: manifest.validator,
-            limits: (overrides.limits).apply(manifest.limits.apply(DEFAULT_LIMITS)),
+            limits: (overrides.limits).apply(manifest.limits.apply(Limits::DEFAULT)),
             compare: overrides.compare.clone().unwrap_or(manifest.compare),
             groups: Vec::new(),
             cases: Vec::new(),
             flaws: Vec::new(),
+            warnings: Vec::new(),
+            private_judge_messages: false,
             borrowed: Vec::new(),
         };
         if let Some(recipe) = manifest.build {
@@ -83,7 +85,7 @@ impl Suite {
         for path in &manifest.dialogue {
             let bytes = suite.read_named(&file.place(path.span()), path.get_ref())?;
             let name = suite.source.place(path.get_ref()).file;
-            suite.dialogue.push((name, text::decode(&bytes)));
+            suite.dialogue.push(TomlFile::new(name, &bytes));
         }
         if manifest.group.is_empty() {
             suite.add_folders_of_pairs()?;
@@ -207,6 +209,7 @@ impl Suite {
             points,
             required: entry.required,
             on_request: entry.on_request,
+            ..Group::default()
         });
         Ok(())
     }
@@ -265,7 +268,7 @@ impl Suite {
         Case {
             name: format!("{prefix}{}", pair.name),
             place: self.source.place(&pair.input),
-            task: Task::Batch(Box::new(pair.batch)),
+            kind: CaseKind::Batch(Box::new(pair.batch)),
             ..template.clone()
         }
     }
@@ -303,7 +306,7 @@ impl Suite {
                 let error = error.fix("Name it as \"group/case\".");
                 return Err(error.suggest(need, names));
             }
-            if let Some(path) = case.batch().and_then(|batch| batch.missing_answer.as_ref()) {
+            if let Some(Answer::Missing(path)) = case.batch().map(|batch| &batch.answer) {
                 let message = format!("case `{}` has no expected output", case.name);
                 let fix = format!("Put it in {path}, or let `gridmark record` do so.");
                 let error = case.place.error(message).fix(fix);

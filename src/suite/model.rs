@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
-use super::{Clause, Compare, Flaw, Place, Recipe, Source, Standing, SuiteError, Wording};
-use crate::dialogue::Script;
+use super::{
+    Clause, Compare, Flaw, Place, Recipe, Source, Standing, SuiteError, TomlFile, Wording,
+};
 use crate::sandbox::Limits;
 use crate::text;
 
@@ -19,8 +20,8 @@ pub struct Suite {
     /// Clauses that no case can check, each with the reason.
     pub unchecked: BTreeMap<String, String>,
     pub wordings: Vec<Wording>,
-    /// The dialogue files, as name and text, in the order in which they apply.
-    pub dialogue: Vec<(String, String)>,
+    /// The dialogue files, in the order in which they apply.
+    pub dialogue: Vec<TomlFile>,
     /// The built-in suite whose reference and generator this one uses.
     pub builtin: Option<String>,
     pub reference: Option<String>,
@@ -32,6 +33,10 @@ pub struct Suite {
     pub groups: Vec<Group>,
     pub cases: Vec<Case>,
     pub flaws: Vec<Flaw>,
+    /// What a user should know of how the suite was read, such as the files passed over.
+    pub warnings: Vec<String>,
+    /// Whether a checker's `judgemessage.txt` is kept out of reports.
+    pub private_judge_messages: bool,
     /// Files outside the suite's folder that it uses, each with its path in a copy.
     pub(super) borrowed: Vec<(String, String)>,
 }
@@ -42,6 +47,20 @@ pub struct Group {
     pub points: f64,
     pub required: bool,
     pub on_request: bool,
+    pub all_or_nothing: bool,
+    /// It has no cases, and its points come from the marks sheet.
+    pub manual: bool,
+    pub unit_tests: Option<UnitTests>,
+}
+
+/// The one run that decides all of a group's cases.
+#[derive(Clone, Debug)]
+pub struct UnitTests {
+    /// A bash line.
+    pub run: String,
+    /// The JUnit XML that it writes: a file, or a folder of them.
+    pub junit: String,
+    pub limits: Limits,
 }
 
 #[derive(Clone, Debug)]
@@ -57,36 +76,94 @@ pub struct Case {
     /// The plain run that shows whether we can talk to the program at all.
     pub probe: bool,
     pub needs: Vec<String>,
+    /// Its weight among its group's scored cases.
+    pub points: f64,
     pub limits: Limits,
     pub compare: Compare,
+    pub ignore_case: bool,
     pub files: Vec<(String, Text)>,
-    pub task: Task,
+    pub kind: CaseKind,
     pub place: Place,
 }
 
 #[derive(Clone, Debug)]
-pub enum Task {
+pub enum CaseKind {
     Batch(Box<Batch>),
-    Dialogue(Box<Script>),
+    Script(Script),
+    /// One test of its group's run, by its name in the results: `CLASSNAME.NAME`, or `NAME` alone
+    /// if it has no class.
+    UnitTest(String),
 }
 
-/// A run whose input is all known beforehand.
+/// A dialogue's `script` table, which its driver reads.
+#[derive(Clone, Debug)]
+pub struct Script {
+    pub table: toml::Table,
+    pub place: Place,
+}
+
+/// A run that the suite lays down in full, with no driver.
 #[derive(Clone, Debug, Default)]
 pub struct Batch {
     pub args: Vec<String>,
+    /// A bash line to run in place of the program and `args`.
+    pub run: Option<String>,
+    /// Bash lines that prepare the folder, and that run in it once the case is judged.
+    pub before: Option<String>,
+    pub after: Option<String>,
     pub stdin: Text,
+    pub feed: Feed,
+    pub answer: Answer,
     pub expected: Expected,
-    /// Where `args`, `stdin` and the expected stdout are to come from.
-    pub generated: Option<Generated>,
-    /// The file that a missing answer belongs in.
-    pub missing_answer: Option<String>,
     /// Whether its files are read byte for byte, CRLF and all.
     pub raw: bool,
 }
 
+/// How the program gets its input.
+#[derive(Clone, Debug, Default)]
+pub enum Feed {
+    /// The case's `stdin`, as a file.
+    #[default]
+    Stdin,
+    Talk(Vec<TalkStep>),
+    /// From this command of the suite's, which gets the case's `stdin` and answer as files.
+    Interactor(String),
+}
+
+#[derive(Clone, Debug)]
+pub enum TalkStep {
+    /// A line to type, once the program waits for it.
+    Send(String),
+    /// Must match what has been printed since the last step.
+    Expect(regex::Regex),
+    EndInput,
+}
+
+/// The expected standard output.
+#[derive(Clone, Debug, Default)]
+pub enum Answer {
+    Given(Text),
+    /// It belongs in this file, which `record` can write.
+    Missing(String),
+    /// The reference's output on a generated input, once `args` and `stdin` have been generated.
+    Generated(Generated, Option<Text>),
+    #[default]
+    Unchecked,
+}
+
+impl Answer {
+    pub fn text(&self) -> Option<&Text> {
+        match self {
+            Self::Given(text) => Some(text),
+            Self::Generated(_, text) => text.as_ref(),
+            Self::Missing(_) | Self::Unchecked => None,
+        }
+    }
+}
+
+/// What a case checks besides its standard output.
 #[derive(Clone, Debug, Default)]
 pub struct Expected {
-    pub stdout: Option<Text>,
     pub stderr: Option<Text>,
     pub stderr_lines: Option<usize>,
     pub exit: Option<u8>,
@@ -138,10 +215,12 @@ impl Case {
             memcheck: false,
             probe: false,
             needs: Vec::new(),
+            points: 1.0,
+            ignore_case: false,
             limits: suite.limits,
             compare: suite.compare.clone(),
             files: Vec::new(),
-            task: Task::Batch(Box::new(batch)),
+            kind: CaseKind::Batch(Box::new(batch)),
             place: Place::default(),
         }
     }
@@ -149,15 +228,15 @@ impl Case {
     /// The same case, with another input and expectation.
     pub fn with_batch(&self, batch: Batch) -> Self {
         Self {
-            task: Task::Batch(Box::new(batch)),
+            kind: CaseKind::Batch(Box::new(batch)),
             ..self.clone()
         }
     }
 
     pub fn batch(&self) -> Option<&Batch> {
-        match &self.task {
-            Task::Batch(batch) => Some(batch),
-            Task::Dialogue(_) => None,
+        match &self.kind {
+            CaseKind::Batch(batch) => Some(batch),
+            CaseKind::Script(_) | CaseKind::UnitTest(_) => None,
         }
     }
 
@@ -165,13 +244,16 @@ impl Case {
     pub(super) fn texts(&self) -> Vec<&Text> {
         let mut texts: Vec<_> = self.files.iter().map(|(_, text)| text).collect();
         if let Some(Batch {
-            stdin, expected, ..
+            stdin,
+            answer,
+            expected,
+            ..
         }) = self.batch()
         {
             texts.extend(
                 [stdin]
                     .into_iter()
-                    .chain(&expected.stdout)
+                    .chain(answer.text())
                     .chain(&expected.stderr),
             );
             texts.extend(expected.saves.iter().map(|(_, text)| text));
@@ -186,8 +268,16 @@ impl Case {
 
     /// Whether the run's seed changes this case.
     pub fn is_fresh(&self) -> bool {
-        let generated = self.batch().and_then(|batch| batch.generated.as_ref());
-        generated.is_some_and(|generated| generated.seed.is_none())
+        self.generated()
+            .is_some_and(|generated| generated.seed.is_none())
+    }
+
+    /// How its input is made, whether or not that has been done.
+    pub fn generated(&self) -> Option<&Generated> {
+        match &self.batch()?.answer {
+            Answer::Generated(generated, _) => Some(generated),
+            _ => None,
+        }
     }
 }
 

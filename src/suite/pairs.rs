@@ -5,7 +5,7 @@ use std::collections::btree_map::Entry;
 
 use sha2::{Digest, Sha256};
 
-use super::{Batch, Expected, Source, SuiteError, Text};
+use super::{Answer, Batch, Source, SuiteError, Text};
 use crate::text;
 
 /// How an input's name ends, and how its answer's may.
@@ -55,11 +55,10 @@ pub fn find(source: &Source, top: &str) -> Result<Vec<Pair>, SuiteError> {
         };
         let batch = Batch {
             stdin: file(&input),
-            expected: Expected {
-                stdout: answers.first().map(file),
-                ..Expected::default()
+            answer: match answers.first() {
+                Some(answer) => Answer::Given(file(answer)),
+                None => Answer::Missing(format!("{top}{name}{}", endings[0])),
             },
-            missing_answer: (answers.is_empty()).then(|| format!("{top}{name}{}", endings[0])),
             ..Batch::default()
         };
         let name = name.to_owned();

@@ -8,16 +8,6 @@ use serde::{Deserialize, Deserializer, de};
 
 use crate::sandbox::Limits;
 
-/// What a suite that sets no limit gets.
-pub(super) const DEFAULT_LIMITS: Limits = Limits {
-    cpu: Duration::from_secs(2),
-    wall: Duration::from_secs(4),
-    memory_kib: 256 << 10,
-    output_bytes: 8 << 20,
-    disk_bytes: 64 << 20,
-    processes: 256,
-};
-
 /// Limits to set, leaving the others as they are.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -202,4 +192,18 @@ pub struct Recipe {
     /// The files in `headers`, by name.
     #[serde(skip)]
     pub stand_ins: Vec<(String, Vec<u8>)>,
+    /// The instructor's files, which are laid over the submission's before the build.
+    #[serde(skip)]
+    pub added: Vec<SuiteFile>,
+    /// Whether the cases' shell lines do everything, so that no main is chosen and nothing built.
+    #[serde(skip)]
+    pub builds_nothing: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct SuiteFile {
+    /// Its path in the folder that it is placed in.
+    pub name: String,
+    pub bytes: Vec<u8>,
+    pub executable: bool,
 }

@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use super::{Place, SuiteError};
 use crate::text;
 
+#[derive(Clone, Debug)]
 pub struct TomlFile {
     name: String,
     text: String,

@@ -77,7 +77,7 @@ fn runs(name: &str) -> Vec<Vec<u8>> {
     let suite = golden(name);
     let batches = suite.cases.iter().filter_map(|case| case.batch());
     let seeds = batches
-        .filter(|batch| batch.generated.is_none())
+        .filter(|batch| !matches!(batch.answer, gridmark::suite::Answer::Generated(..)))
         .map(|batch| {
             let line = if batch.args.is_empty() {
                 String::new()

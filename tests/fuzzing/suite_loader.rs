@@ -61,9 +61,9 @@ fn is_fit_to_grade_with(suite: &Suite) {
         assert!(!case.limits.cpu.is_zero() && case.limits.memory_kib > 0);
         let Some(batch) = case.batch() else { continue };
         let expected = &batch.expected;
-        let checks_a_stream = expected.stdout.is_some() || expected.stderr.is_some();
+        let checks_a_stream = batch.answer.text().is_some() || expected.stderr.is_some();
         let checks_the_end = expected.exit.is_some() || expected.stderr_lines.is_some();
         let checks_a_file = !expected.saves.is_empty() || !expected.absent.is_empty();
-        assert!(checks_a_stream || checks_the_end || checks_a_file || batch.generated.is_some());
+        assert!(checks_a_stream || checks_the_end || checks_a_file || case.generated().is_some());
     }
 }

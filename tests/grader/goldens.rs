@@ -1,11 +1,11 @@
 //! Every golden, scored or not, against the reference binaries.
 
-use crate::support::{Desk, in_checkout, quoted};
+use crate::support::{Rig, in_checkout, quoted};
 
 /// Leaves out valgrind, whose verdicts on a reference the audit does not ask for either.
 fn passes_every_case(suite: &str, reference: &str, on_request: &[&str]) {
-    let desk = Desk::new();
-    let listing = desk.text(&format!("list {suite}"), 0);
+    let rig = Rig::new();
+    let listing = rig.text(&format!("list {suite}"), 0);
     let groups = listing
         .lines()
         .filter(|line| line.contains(" point") && line.ends_with(')'));
@@ -15,7 +15,7 @@ fn passes_every_case(suite: &str, reference: &str, on_request: &[&str]) {
         .chain(on_request.iter().copied());
     let only: String = names.map(|name| format!(" --only {name}")).collect();
 
-    let report = desk.json(
+    let report = rig.json(
         &format!("grade {suite} {} --strict{only}", quoted(reference)),
         0,
     );
@@ -59,20 +59,20 @@ fn the_game_passes_every_golden() {
 #[test]
 fn the_correct_boggle_scores_40_in_a_short_report() {
     let submission = in_checkout("tests/submissions/boggle/correct");
-    let report = Desk::new().text(&format!("grade boggle {submission}"), 0);
+    let report = Rig::new().text(&format!("grade boggle {submission}"), 0);
     assert!(report.contains("Score: 40 / 40"), "{report}");
     assert!(report.lines().count() <= 6, "{report}");
 }
 
 #[test]
 fn a_built_in_suite_and_its_folder_are_the_same_suite() {
-    let desk = Desk::new();
+    let rig = Rig::new();
     for suite in ["boggle", "crossword", "board-builder", "scrabble-junior"] {
         let folder = in_checkout(&format!("golden/{suite}"));
-        let built_in = desk.text(&format!("list {suite}"), 0);
-        assert_eq!(desk.text(&format!("list {folder}"), 0), built_in);
-        desk.run(&format!("new copy-of-{suite} --from {suite}"))
+        let built_in = rig.text(&format!("list {suite}"), 0);
+        assert_eq!(rig.text(&format!("list {folder}"), 0), built_in);
+        rig.run(&format!("new copy-of-{suite} --from {suite}"))
             .success();
-        assert_eq!(desk.text(&format!("list copy-of-{suite}"), 0), built_in);
+        assert_eq!(rig.text(&format!("list copy-of-{suite}"), 0), built_in);
     }
 }

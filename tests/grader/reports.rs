@@ -4,26 +4,26 @@ use insta::assert_snapshot;
 use predicates::prelude::*;
 use predicates::str::contains;
 
-use crate::support::{Desk, echo_case};
+use crate::support::{Rig, echo_case};
 
-fn sloppy() -> Desk {
+fn sloppy() -> Rig {
     let cases = [
         ("long", "echo.same", "it's 100%\nof it\n"),
         ("short", "echo.same", "a\n"),
         ("crash", "echo.other", "crash\n"),
         ("blank", "echo.blank", "\n"),
     ];
-    let desk = Desk::echoing(
+    let rig = Rig::echoing(
         "",
         &cases
             .map(|(name, clause, text)| echo_case(name, clause, text))
             .concat(),
     );
-    desk.script(
+    rig.script(
         "sloppy",
         "read -r line; [ \"$line\" = crash ] && echo oops >&2 && kill -SEGV $$; echo \"$line \"",
     );
-    desk
+    rig
 }
 
 /// The isolation layers depend on the machine.
@@ -52,11 +52,11 @@ fn the_json_report_keeps_its_keys() {
 
 #[test]
 fn list_and_show_describe_a_suite() {
-    let desk = sloppy();
+    let rig = sloppy();
     let pages =
-        ["list suite", "show suite long", "show suite echo.same"].map(|line| desk.text(line, 0));
+        ["list suite", "show suite long", "show suite echo.same"].map(|line| rig.text(line, 0));
     assert_snapshot!(pages.join("----\n"));
-    desk.run("show suite echo.sam")
+    rig.run("show suite echo.sam")
         .code(2)
         .stderr(contains("Did you mean `echo.same`?"));
 }
@@ -64,13 +64,13 @@ fn list_and_show_describe_a_suite() {
 #[test]
 fn the_command_to_paste_gives_the_program_the_same_input() {
     for text in ["it's 100%\\n\t-x\n", &"long ".repeat(500)] {
-        let desk = Desk::echoing(
+        let rig = Rig::echoing(
             "",
             &(echo_case("x", "echo.same", text) + "args = [\"a b\", \"$HOME\"]"),
         );
-        desk.script("program", "echo \"$1|$2\"; cat");
-        let report = desk.json("grade suite program", 1);
-        let printed = desk.shell(report["cases"][0]["failure"]["command"].as_str().unwrap());
+        rig.script("program", "echo \"$1|$2\"; cat");
+        let report = rig.json("grade suite program", 1);
+        let printed = rig.shell(report["cases"][0]["failure"]["command"].as_str().unwrap());
         assert!(
             printed.ends_with(&format!("a b|$HOME\n{text}")),
             "{printed}"
@@ -80,13 +80,13 @@ fn the_command_to_paste_gives_the_program_the_same_input() {
 
 #[test]
 fn a_hidden_case_shows_its_rule_and_never_its_input() {
-    let desk = Desk::echoing(
+    let rig = Rig::echoing(
         "",
         &(echo_case("x", "echo.same", "secret\n") + "hidden = true"),
     );
-    desk.script("teller", "tee /dev/stderr; echo more");
+    rig.script("teller", "tee /dev/stderr; echo more");
     for format in ["text", "json"] {
-        let run = desk
+        let run = rig
             .run(&format!("grade suite teller --format {format}"))
             .code(1);
         run.stdout(contains("The output is the input").and(contains("secret").not()));
@@ -95,11 +95,11 @@ fn a_hidden_case_shows_its_rule_and_never_its_input() {
 
 #[test]
 fn colour_follows_the_terminal_and_no_color() {
-    let desk = sloppy();
+    let rig = sloppy();
     let colour = || contains("\x1b[");
-    desk.run("grade suite echo").stdout(colour().not());
+    rig.run("grade suite echo").stdout(colour().not());
     let forced = || {
-        let mut command = desk.command("grade suite echo");
+        let mut command = rig.command("grade suite echo");
         command.env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1");
         command
     };
@@ -112,8 +112,8 @@ fn colour_follows_the_terminal_and_no_color() {
 
 #[test]
 fn every_subcommand_has_an_example_and_a_completion() {
-    let desk = Desk::new();
-    let (help, completions) = (desk.text("--help", 0), desk.text("completions bash", 0));
+    let rig = Rig::new();
+    let (help, completions) = (rig.text("--help", 0), rig.text("completions bash", 0));
     let listed = help
         .lines()
         .skip_while(|line| *line != "Commands:")
@@ -125,12 +125,12 @@ fn every_subcommand_has_an_example_and_a_completion() {
     let names: Vec<_> = names.filter(|name| *name != "help").collect();
     assert!(names.len() >= 9, "{names:?}");
     for name in names {
-        desk.run(&format!("{name} --help"))
+        rig.run(&format!("{name} --help"))
             .success()
             .stdout(contains(format!("  gridmark {name}")));
         assert!(completions.contains(name));
     }
-    desk.run("--version")
+    rig.run("--version")
         .success()
         .stdout(contains(env!("CARGO_PKG_VERSION")));
 }

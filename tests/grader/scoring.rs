@@ -2,15 +2,15 @@
 
 use predicates::str::contains;
 
-use crate::support::{Desk, echo_case, verdicts};
+use crate::support::{Rig, echo_case, verdicts};
 
-fn three_cases() -> Desk {
+fn three_cases() -> Rig {
     let cases = [
         ("a", "echo.same", "a\n"),
         ("b", "echo.other", "b\n"),
         ("blank", "echo.blank", "\n"),
     ];
-    Desk::echoing(
+    Rig::echoing(
         "",
         &cases
             .map(|(name, clause, text)| echo_case(name, clause, text))
@@ -20,31 +20,28 @@ fn three_cases() -> Desk {
 
 #[test]
 fn a_decided_clause_is_a_note_unless_strict() {
-    let desk = three_cases();
-    desk.script("no-blanks", "grep .");
-    let report = desk.json("grade suite no-blanks", 0);
+    let rig = three_cases();
+    rig.script("no-blanks", "grep .");
+    let report = rig.json("grade suite no-blanks", 0);
     assert_eq!(
         (&report["score"], &report["cases"][2]["scored"]),
         (&10.0.into(), &false.into())
     );
     assert_eq!(verdicts(&report), ["pass", "pass", "wrong_output"]);
-    assert_eq!(
-        desk.json("grade suite no-blanks --strict", 1)["score"],
-        6.67
-    );
+    assert_eq!(rig.json("grade suite no-blanks --strict", 1)["score"], 6.67);
 }
 
 #[test]
 fn rounding_never_lifts_a_score_to_full_marks() {
-    let desk = three_cases();
-    desk.edit(
+    let rig = three_cases();
+    rig.edit(
         "suite/suite.toml",
         "points = 10",
         "points = 0.004\n[[group]]\nname = \"h\"\npoints = 5",
     );
-    desk.write("suite/h/cases.toml", echo_case("a", "echo.same", "a\n"))
+    rig.write("suite/h/cases.toml", echo_case("a", "echo.same", "a\n"))
         .script("only-a", "echo a");
-    let report = desk.json("grade suite only-a", 1);
+    let report = rig.json("grade suite only-a", 1);
     assert_eq!(
         (&report["score"], &report["max_score"]),
         (&4.99.into(), &5.0.into())
@@ -53,53 +50,53 @@ fn rounding_never_lifts_a_score_to_full_marks() {
 
 #[test]
 fn failing_a_required_group_zeroes_the_score_and_says_so() {
-    let desk = three_cases();
-    desk.edit(
+    let rig = three_cases();
+    rig.edit(
         "suite/suite.toml",
         "points = 10",
         "points = 10\nrequired = true",
     )
     .script("only-a", "echo a");
-    desk.run("grade suite only-a")
+    rig.run("grade suite only-a")
         .code(1)
         .stdout(contains("0 / 10 (the group `g` is required"));
 }
 
 #[test]
 fn only_selects_by_name_wildcard_or_clause_and_keeps_each_cases_worth() {
-    let desk = three_cases();
+    let rig = three_cases();
     for pattern in ["g/b", "echo.other"] {
-        let report = desk.json(&format!("grade suite echo --only {pattern}"), 0);
+        let report = rig.json(&format!("grade suite echo --only {pattern}"), 0);
         assert_eq!(
             (verdicts(&report).len(), &report["max_score"]),
             (1, &5.0.into())
         );
     }
     assert_eq!(
-        verdicts(&desk.json("grade suite echo --only 'g/b*'", 0)).len(),
+        verdicts(&rig.json("grade suite echo --only 'g/b*'", 0)).len(),
         2
     );
-    desk.run("grade suite echo --only nothing")
+    rig.run("grade suite echo --only nothing")
         .code(2)
         .stderr(contains("no case matches `nothing`"));
 }
 
 #[test]
 fn a_group_on_request_runs_only_when_named_and_its_failure_is_then_status_1() {
-    let desk = three_cases();
-    desk.edit(
+    let rig = three_cases();
+    rig.edit(
         "suite/suite.toml",
         "points = 10",
         "points = 10\n[[group]]\nname = \"race\"\npoints = 0\non_request = true",
     );
-    desk.write("suite/race/x.in", "1\n")
+    rig.write("suite/race/x.in", "1\n")
         .write("suite/race/x.out", "2\n");
     assert_eq!(
-        verdicts(&desk.json("grade suite echo --only '*'", 0)).len(),
+        verdicts(&rig.json("grade suite echo --only '*'", 0)).len(),
         3
     );
     assert_eq!(
-        verdicts(&desk.json("grade suite echo --only race", 1)),
+        verdicts(&rig.json("grade suite echo --only race", 1)),
         ["wrong_output"]
     );
 }
@@ -109,9 +106,9 @@ fn a_pass_counts_only_when_the_case_that_it_needs_has_passed() {
     let cases = echo_case("accepts", "echo.same", "a\n")
         + &echo_case("refuses", "echo.other", "")
         + "needs = [\"g/accepts\"]";
-    let desk = Desk::echoing("", &cases);
-    desk.script("silent", "true");
-    let report = desk.json("grade suite silent --only refuses", 1);
+    let rig = Rig::echoing("", &cases);
+    rig.script("silent", "true");
+    let report = rig.json("grade suite silent --only refuses", 1);
     assert_eq!(
         (verdicts(&report), &report["score"]),
         (vec!["wrong_output", "skipped"], &0.0.into())
@@ -121,24 +118,24 @@ fn a_pass_counts_only_when_the_case_that_it_needs_has_passed() {
 #[test]
 fn another_wording_is_right_only_if_used_throughout() {
     let wording = "[[wording]]\nname = \"Loud\"\nreplace = [[\"a\", \"A\"], [\"b\", \"B\"]]";
-    let desk = Desk::echoing(
+    let rig = Rig::echoing(
         wording,
         &(echo_case("a", "echo.same", "a\n") + &echo_case("b", "echo.same", "b\n")),
     );
-    desk.script("loud", "tr ab AB").script("mixed", "tr a A");
-    assert_eq!(desk.json("grade suite loud", 0)["wording"], "Loud");
+    rig.script("loud", "tr ab AB").script("mixed", "tr a A");
+    assert_eq!(rig.json("grade suite loud", 0)["wording"], "Loud");
     assert_eq!(
-        desk.json("grade suite echo", 0)["wording"],
+        rig.json("grade suite echo", 0)["wording"],
         serde_json::Value::Null
     );
-    assert_eq!(desk.json("grade suite mixed", 1)["score"], 5.0);
+    assert_eq!(rig.json("grade suite mixed", 1)["score"], 5.0);
 }
 
 #[test]
 fn stderr_the_exit_status_and_saved_files_are_checked_when_a_case_asks() {
     let case = "[[case]]\nname = \"x\"\nclauses = [\"echo.same\"]\nstdout = \"\"\nstderr_lines = 1\nexit = 3\n\
                 files = { \"in/given\" = \"a\" }\nsaves = { copy = \"a\" }\nabsent = [\"junk\"]";
-    let desk = Desk::echoing("", case);
+    let rig = Rig::echoing("", case);
     for (body, verdict) in [
         ("cp in/given copy; echo no >&2; exit 3", "pass"),
         ("cp in/given copy; echo no >&2; exit 0", "wrong_exit"),
@@ -154,27 +151,27 @@ fn stderr_the_exit_status_and_saved_files_are_checked_when_a_case_asks() {
             "wrong_output",
         ),
     ] {
-        desk.script("program", body);
-        let report = desk.json("grade suite program", i32::from(verdict != "pass"));
+        rig.script("program", body);
+        let report = rig.json("grade suite program", i32::from(verdict != "pass"));
         assert_eq!(verdicts(&report), [verdict], "{body}");
     }
 }
 
 #[test]
 fn a_checker_decides_by_42_or_43_and_any_other_end_is_not_the_students_fault() {
-    let desk = Desk::doubling();
+    let rig = Rig::doubling();
     let check = "read got; read want < \"$2\"; [ \"$got\" -ge \"$want\" ] && exit 42\n\
                  echo \"too small for $(cat \"$1\")\" > \"$3/judgemessage.txt\"; exit 43";
-    desk.script("check", check)
+    rig.script("check", check)
         .script("broken", "exit 0")
         .script("ten", "echo 10");
-    let report = desk.json("grade suite ten --compare checker=check", 1);
+    let report = rig.json("grade suite ten --compare checker=check", 1);
     assert_eq!(verdicts(&report), ["pass", "wrong_output"]);
     assert_eq!(
         report["cases"][1]["failure"]["message"],
         "the checker rejects the output: too small for 21"
     );
-    desk.run("grade suite ten --compare checker=broken")
+    rig.run("grade suite ten --compare checker=broken")
         .code(2)
         .stdout(contains("UNJUDGED"))
         .stderr(contains("42 or 43 on 1"));
@@ -182,29 +179,26 @@ fn a_checker_decides_by_42_or_43_and_any_other_end_is_not_the_students_fault() {
 
 #[test]
 fn a_leak_is_a_note_under_valgrind_and_skipped_without_it() {
-    let desk = Desk::doubling();
-    desk.write(
+    let rig = Rig::doubling();
+    rig.write(
         "suite/suite.toml",
         "format = 1\n[[group]]\nname = \"leaks\"\npoints = 0\nmemcheck = true\n",
     );
-    desk.write("suite/leaks/x.in", "")
+    rig.write("suite/leaks/x.in", "")
         .write("suite/leaks/x.out", "");
-    desk.write(
+    rig.write(
         "leak.c",
         "#include <stdlib.h>\nvoid *volatile kept;\nint main(void) { kept = malloc(9); }\n",
     );
-    desk.shell("cc leak.c -o leak");
-    let without = desk
+    rig.shell("cc leak.c -o leak");
+    let without = rig
         .command("grade suite leak")
         .env("PATH", "/nowhere")
         .assert();
     without
         .code(0)
         .stdout(contains("Skipped 1 case: valgrind is not installed"));
-    if crate::support::is_installed("valgrind") {
-        assert_eq!(
-            verdicts(&desk.json("grade suite leak", 1)),
-            ["memory_error"]
-        );
+    if crate::support::has_tool("valgrind") {
+        assert_eq!(verdicts(&rig.json("grade suite leak", 1)), ["memory_error"]);
     }
 }

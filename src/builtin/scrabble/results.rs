@@ -1,0 +1,154 @@
+//! Reads a game's scores and its winner from what it printed. The last match counts.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::rules::Dialogue;
+use crate::run::dialogue::pattern::{Pattern, any_match};
+
+/// A game's output, cut where the results need it.
+pub struct Output {
+    /// From the last setting to the first move.
+    pub opening: String,
+    /// From the first move on.
+    pub game: String,
+    /// From the last move on.
+    pub ending: String,
+}
+
+/// What one pattern read as the scores.
+#[derive(Debug)]
+pub struct Scores {
+    pub pattern: usize,
+    /// Highest first.
+    pub sorted: Vec<u32>,
+    /// Whether all were printed after the last move.
+    pub fresh: bool,
+    leader: Option<usize>,
+}
+
+#[derive(Debug)]
+pub struct Results {
+    pub scores: Vec<Scores>,
+    pub tie: bool,
+    /// Whether the line that names a winner names another player too.
+    shared: bool,
+    /// The number of each player whom a pattern names as the winner.
+    pub winners: Vec<usize>,
+    /// The number of the first player: 1, or 0 where they are counted from there.
+    first: usize,
+    /// The number of the player who was asked to begin.
+    starter: Option<usize>,
+}
+
+pub fn sorted(scores: &[u32]) -> Vec<u32> {
+    let mut scores = scores.to_vec();
+    scores.sort_by(|a, b| b.cmp(a));
+    scores
+}
+
+impl Results {
+    pub fn read(dialogue: &Dialogue, output: &Output, players: usize) -> Results {
+        let named = |pattern: &Pattern, text: &str| {
+            let found = pattern.find_all(text).last()?;
+            number(dialogue, found.group("player")?)
+        };
+        let scores = dialogue
+            .scores
+            .iter()
+            .enumerate()
+            .filter_map(|(index, pattern)| {
+                let read = |text| read_scores(dialogue, pattern, text, players);
+                let fresh = read(&output.ending);
+                let is_fresh = fresh.is_some();
+                let (scores, leader) = fresh.or_else(|| read(&output.game))?;
+                Some(Scores {
+                    pattern: index,
+                    sorted: sorted(&scores),
+                    fresh: is_fresh,
+                    leader,
+                })
+            });
+        let (winners, turns) = (dialogue.winner.iter(), dialogue.turn.iter());
+        Results {
+            scores: scores.collect(),
+            shared: output.ending.lines().any(|line| {
+                any_match(&dialogue.winner, line) && players_in(dialogue, line).len() > 1
+            }),
+            tie: any_match(&dialogue.tie, &output.ending),
+            winners: winners.filter_map(|p| named(p, &output.ending)).collect(),
+            first: usize::from(!players_in(dialogue, &output.game).contains(&0)),
+            starter: turns.filter_map(|p| named(p, &output.opening)).next(),
+        }
+    }
+
+    /// Whether the announcement is right, if there is one. `want` runs from the player who begins.
+    pub fn names_the_winner(&self, want: &[u32]) -> Option<bool> {
+        let best = want.iter().max()?;
+        let tied = want.iter().filter(|&score| score == best).count() > 1;
+        if self.tie || self.winners.is_empty() {
+            return self.tie.then_some(tied);
+        }
+        let turns_later = want.iter().position(|score| score == best)?;
+        let mut right: Vec<usize> = [Some(self.first), self.starter]
+            .into_iter()
+            .flatten()
+            .map(|starter| starter + turns_later)
+            .collect();
+        // The course leaves open who begins. If we could not see who did, the scores tell.
+        if self.starter.is_none() {
+            let agreeing = self.scores.iter().filter(|s| s.sorted == sorted(want));
+            right.extend(agreeing.filter_map(|scores| scores.leader));
+        }
+        let same = |a: usize, b: usize| a % want.len() == b % want.len();
+        let is_right = |&winner: &usize| right.iter().any(|&right| same(winner, right));
+        Some(if tied {
+            self.shared
+        } else {
+            self.winners.iter().any(is_right)
+        })
+    }
+}
+
+/// The number of each player that a text mentions.
+pub fn players_in(dialogue: &Dialogue, text: &str) -> BTreeSet<usize> {
+    let mentions = dialogue.player.iter().flat_map(|p| p.find_all(text));
+    mentions
+        .filter_map(|found| number(dialogue, found.group("player")?))
+        .collect()
+}
+
+/// The number in `Player 2`, or the seat of a name that we gave, from 1.
+fn number(dialogue: &Dialogue, mention: &str) -> Option<usize> {
+    let mut names = dialogue.player_names().iter();
+    let seat = names.position(|name| name.eq_ignore_ascii_case(mention));
+    let digit = || Some(mention.chars().last()?.to_digit(10)? as usize);
+    seat.map(|seat| seat + 1).or_else(digit)
+}
+
+/// One score for each player, and who leads if the pattern says whose they are.
+fn read_scores(
+    dialogue: &Dialogue,
+    pattern: &Pattern,
+    text: &str,
+    players: usize,
+) -> Option<(Vec<u32>, Option<usize>)> {
+    let (mut owned, mut unowned) = (BTreeMap::new(), Vec::new());
+    for found in pattern.find_all(text) {
+        let Some(score) = found.group("score").and_then(|s| s.parse::<u32>().ok()) else {
+            continue;
+        };
+        match found.group("player").and_then(|p| number(dialogue, p)) {
+            Some(player) => _ = owned.insert(player, score),
+            None => unowned.push(score),
+        }
+    }
+    if owned.is_empty() {
+        let start = unowned.len().checked_sub(players)?;
+        return Some((unowned.split_off(start), None));
+    }
+    // Some programs list all four seats, however many play.
+    let playing = owned.into_iter().take(players);
+    let (seats, scores): (Vec<usize>, Vec<u32>) = playing.unzip();
+    let leader = scores.iter().zip(seats).max().map(|(_, seat)| seat);
+    (scores.len() == players).then_some((scores, leader))
+}

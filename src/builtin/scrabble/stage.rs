@@ -1,0 +1,262 @@
+//! Sets up the folder that a program runs in, and finds the boards that it saved there.
+//!
+//! Programs keep their boards and dictionary in many places, such as `./data/` or `..\Boards\`.
+//! Each of those is a string in the source, so we put our files wherever a string points.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::SystemTime;
+
+use walkdir::WalkDir;
+
+use super::board::{Board, Field};
+use super::habits::{Choice, Choices};
+use super::rules::{Dialogue, NAME};
+use super::script::{Script, Task};
+use crate::run::dialogue::pattern::Pattern;
+use crate::submission::Program;
+
+/// Where the copy goes in the scratch folder: deep enough for `../../` to stay inside.
+const COPY: &str = "home/course/submission";
+const MOST_PATHS: usize = 24;
+const LARGEST_SOURCE: u64 = 1 << 20;
+const LARGEST_BOARD: u64 = 1 << 16;
+
+pub struct Stage<'a> {
+    dialogue: &'a Dialogue,
+    script: &'a Script,
+    files: &'a [(String, Vec<u8>)],
+    program: &'a Program,
+    /// The strings in the sources that look like paths.
+    paths: BTreeSet<String>,
+}
+
+/// The size and time of each file in a scratch folder.
+pub struct Snapshot(BTreeMap<PathBuf, (u64, Option<SystemTime>)>);
+
+impl<'a> Stage<'a> {
+    pub fn new(
+        dialogue: &'a Dialogue,
+        script: &'a Script,
+        files: &'a [(String, Vec<u8>)],
+        program: &'a Program,
+    ) -> io::Result<Self> {
+        static SOURCE: LazyLock<Pattern> =
+            LazyLock::new(|| Pattern::fixed(r"\.(c|cc|cpp|cxx|h|hh|hpp)$"));
+        let mut paths = BTreeSet::new();
+        for (file, (size, _)) in Snapshot::take(program.files()).0 {
+            if SOURCE.is_match(&file.to_string_lossy()) && size <= LARGEST_SOURCE {
+                paths.extend(path_strings(&String::from_utf8_lossy(&fs::read(file)?)));
+            }
+        }
+        Ok(Stage {
+            dialogue,
+            script,
+            files,
+            program,
+            paths,
+        })
+    }
+
+    /// Fills a scratch folder, and returns the working folder.
+    pub fn set(&self, scratch: &Path, choices: &mut Choices) -> io::Result<PathBuf> {
+        let copy = scratch.join(COPY);
+        fs::create_dir_all(&copy)?;
+        self.program.copy_into(&copy)?;
+        let homes: Vec<&Path> = self.program.home().ancestors().collect();
+        let mut order: Vec<usize> = (0..homes.len()).collect();
+        order.sort_by_key(|&index| homes[index].ends_with("src"));
+        let folder = copy.join(homes[choices.pick(Choice::WorkingFolder, order)]);
+        let placer = Placer {
+            scratch,
+            folder: &folder,
+        };
+
+        self.respell_own_files(&placer, &copy)?;
+        let names = &self.dialogue.dictionary_names;
+        static DICTIONARY: LazyLock<Pattern> = LazyLock::new(|| {
+            Pattern::fixed(r"^(all_?|english_?)?(words?|dic[ct]?ion|dict|palavras)\w*\.txt$")
+        });
+        let is_dictionary = |name: &str| !names.is_empty() && DICTIONARY.is_match(name);
+        self.place_everywhere(&placer, names, is_dictionary, &self.dictionary())?;
+        if let Task::Play {
+            board: Some(board),
+            picture,
+            ..
+        } = &self.script.task
+        {
+            let forms = board.files(*picture);
+            let form = &forms[choices.pick(Choice::FileForm, 0..forms.len())];
+            let names = self.dialogue.board_names.iter();
+            let mut names: Vec<String> = names.map(|name| name.replace("{name}", NAME)).collect();
+            names.push(format!("{NAME}.txt"));
+            let is_board = |name: &str| names.iter().any(|n| n.eq_ignore_ascii_case(name));
+            self.place_everywhere(&placer, &names, is_board, form)?;
+        }
+        for (name, bytes) in self.files {
+            placer.write(name, bytes)?;
+        }
+        Ok(folder)
+    }
+
+    /// Sorted and in lower case, with the words of the game's board, which some games look up.
+    fn dictionary(&self) -> String {
+        let on_board = self.script.board().into_iter().flat_map(|b| &b.words);
+        let on_board = on_board.map(|word| word.get(Field::Word).to_lowercase());
+        let words = self.dialogue.dictionary.iter().cloned().chain(on_board);
+        let words: BTreeSet<String> = words.collect();
+        words.into_iter().map(|word| word + "\n").collect()
+    }
+
+    fn place_everywhere(
+        &self,
+        placer: &Placer,
+        names: &[String],
+        is_meant: impl Fn(&str) -> bool,
+        text: &str,
+    ) -> io::Result<()> {
+        let listed = self.dialogue.folders.iter();
+        let listed = listed.map(|folder| match folder.ends_with(['/', '\\']) {
+            true => folder.clone(),
+            false => format!("{folder}/"),
+        });
+        let quoted = self.paths.iter().filter(|path| file_name(path).is_empty());
+        let folders = listed.chain(quoted.take(MOST_PATHS).cloned());
+        for folder in folders.chain([String::new()]).collect::<BTreeSet<_>>() {
+            for name in names {
+                placer.write(&format!("{folder}{name}"), text.as_bytes())?;
+            }
+        }
+        let meant = self.paths.iter().filter(|path| is_meant(file_name(path)));
+        meant
+            .take(MOST_PATHS)
+            .try_for_each(|path| placer.write(path, text.as_bytes()))
+    }
+
+    /// Windows finds `rules.txt` as `Rules.TXT`, and reads a backslash as a slash.
+    fn respell_own_files(&self, placer: &Placer, copy: &Path) -> io::Result<()> {
+        let own = Snapshot::take(copy).0;
+        let missing = self
+            .paths
+            .iter()
+            .filter(|p| !placer.folder.join(p).exists());
+        let found = missing.filter_map(|path| {
+            let named = |file: &&PathBuf| {
+                (file.file_name()).is_some_and(|name| name.eq_ignore_ascii_case(file_name(path)))
+            };
+            let files = own.keys().filter(named);
+            Some((path, files.min_by_key(|f| !f.starts_with(placer.folder))?))
+        });
+        found
+            .take(MOST_PATHS)
+            .try_for_each(|(path, file)| placer.write(path, &fs::read(file)?))
+    }
+}
+
+/// The string literals of a source that end as a folder's or a data file's path does.
+fn path_strings(source: &str) -> Vec<String> {
+    static PATH: LazyLock<Pattern> = LazyLock::new(|| {
+        Pattern::fixed(concat!(
+            r#""(?P<path>(?:(?:[a-z]:|\.{1,2}|[a-z0-9][\w .-]*)(?:/|\\\\)+)*"#,
+            r#"(?:\w[\w -]*\.(?:txt|dat|csv|dic))?)""#
+        ))
+    });
+    let paths = PATH.find_all(source).filter_map(|f| f.group("path"));
+    let paths = paths.filter(|path| (1..200).contains(&path.len()));
+    paths.map(|path| path.replace(r"\\", r"\")).collect()
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+struct Placer<'a> {
+    scratch: &'a Path,
+    folder: &'a Path,
+}
+
+impl Placer<'_> {
+    /// Writes where the program would find `path`. A path that cannot be made inside the scratch
+    /// folder is passed over. The copy holds no links, so none leads outside.
+    fn write(&self, path: &str, bytes: &[u8]) -> io::Result<()> {
+        let mut file = self.folder.to_path_buf();
+        for part in Path::new(path).components() {
+            match part {
+                Component::Normal(name) => file.push(name),
+                Component::ParentDir if file != self.scratch => _ = file.pop(),
+                Component::CurDir => {}
+                _ => return Ok(()),
+            }
+        }
+        let folder = file.parent().unwrap_or(self.scratch);
+        use io::ErrorKind::{AlreadyExists, InvalidFilename, IsADirectory, NotADirectory};
+        match fs::create_dir_all(folder).and_then(|()| fs::write(&file, bytes)) {
+            Err(error)
+                if [AlreadyExists, InvalidFilename, IsADirectory, NotADirectory]
+                    .contains(&error.kind()) =>
+            {
+                Ok(())
+            }
+            result => result,
+        }
+    }
+}
+
+impl Snapshot {
+    pub fn take(folder: &Path) -> Snapshot {
+        let entries = WalkDir::new(folder).into_iter().flatten();
+        let files = entries.filter_map(|entry| {
+            let about = entry.metadata().ok().filter(|about| about.is_file())?;
+            Some((entry.into_path(), (about.len(), about.modified().ok())))
+        });
+        Snapshot(files.collect())
+    }
+
+    /// The boards that have been written since, by file name. A draft or a backup is not one.
+    pub fn boards_since(&self, folder: &Path) -> Vec<(String, Board)> {
+        static SPARE: LazyLock<Pattern> =
+            LazyLock::new(|| Pattern::fixed(r"\.(draft|bak|tmp|log)$|~$"));
+        let now = Snapshot::take(folder).0.into_iter();
+        now.filter(|(file, about)| about.0 <= LARGEST_BOARD && self.0.get(file) != Some(about))
+            .filter_map(|(file, _)| {
+                let name = file.file_name()?.to_string_lossy().into_owned();
+                let board = Board::from_saved(&fs::read(&file).ok()?)?;
+                (!SPARE.is_match(&name)).then_some((name, board))
+            })
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn paths_are_told_from_other_strings() {
+        let source = r#"open("../UserBoards/" + n + ".txt"); f("..\\data\\WORDS.TXT", "", " /_\\");
+            cout << "Use H/V, then go on" << "C:\\Users\\me\\";"#;
+        assert_eq!(
+            path_strings(source),
+            ["../UserBoards/", r"..\data\WORDS.TXT", r"C:\Users\me\"]
+        );
+    }
+
+    #[test]
+    fn nothing_is_placed_outside_the_scratch_folder() {
+        let outer = tempfile::tempdir().unwrap();
+        let scratch = outer.path().join("scratch");
+        let placer = Placer {
+            scratch: &scratch,
+            folder: &scratch.join("copy"),
+        };
+        let absolute = outer.path().join("absolute.txt");
+        for path in ["../../up.txt", absolute.to_str().unwrap(), "../in.txt"] {
+            placer.write(path, b"").unwrap();
+        }
+        let placed: Vec<_> = Snapshot::take(outer.path()).0.into_keys().collect();
+        assert_eq!(placed, [scratch.join("in.txt")]);
+    }
+}

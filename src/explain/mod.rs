@@ -1,0 +1,1 @@
+//! Finds the place of a failure in the source. It never changes a score.

@@ -1,0 +1,67 @@
+//! What any conversation with a program needs, and the [`Driver`] that plays scripted cases.
+
+pub mod pattern;
+pub mod screen;
+pub mod transcript;
+
+use std::path::Path;
+
+use super::error::GradeError;
+use crate::sandbox::{Limits, Observation, Sandbox};
+use crate::submission::Program;
+use crate::suite::{Case, Script, Suite};
+
+/// Knows what a case's `script` means, and how to get a program to go through it.
+pub trait Driver: Sync + std::fmt::Debug {
+    /// Prepares to talk to one program. `rules` is a file of more rules, given for it.
+    fn start<'a>(
+        &self,
+        suite: &'a Suite,
+        sandbox: &'a Sandbox,
+        program: &Program,
+        rules: Option<&Path>,
+    ) -> Result<Box<dyn Session + 'a>, GradeError>;
+}
+
+/// Plays the cases of one submission, from any number of threads. The plain runs come first.
+pub trait Session: Sync {
+    /// `program` is the one that the session started with, or another build of its sources.
+    fn play(
+        &self,
+        program: &Program,
+        case: &Case,
+        script: &Script,
+        limits: Limits,
+    ) -> Result<Play, GradeError>;
+
+    /// What a person should know of how the cases were played. It is asked for after the last.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// One case's talk with a program.
+#[derive(Debug)]
+pub struct Play {
+    /// Its status is `Exited(0)` where we stopped the program, or its end is not held against it.
+    pub observation: Observation,
+    /// What was printed, without colours, and what was typed, between `«` and `»`.
+    pub transcript: String,
+    pub outcome: PlayResult,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PlayResult {
+    AsExpected,
+    Differs {
+        message: String,
+        want: String,
+        got: String,
+    },
+    /// The fault may be the dialogue's. The advice names the prompt and a rule to start from.
+    Stuck {
+        advice: String,
+    },
+    /// The program ended without reading anything.
+    Silent,
+}

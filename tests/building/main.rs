@@ -1,0 +1,8 @@
+//! How a submission is found, unpacked and built.
+#![cfg(target_os = "linux")]
+
+mod archives;
+mod building;
+mod languages;
+#[path = "../support/mod.rs"]
+mod support;
