@@ -1,0 +1,99 @@
+//! A fault's place in a student's source, as a report carries it.
+
+use serde::{Deserialize, Serialize};
+
+/// What was observed at one line of a submission. All of its text is escaped.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourcePlace {
+    /// Relative to the root of the submission.
+    pub file: String,
+    pub line: usize,
+    pub function: Option<String>,
+    /// What the line does, such as "writes past the end of a block of 30 bytes".
+    pub what: String,
+    pub kind: FaultKind,
+    /// The line and its neighbours.
+    pub source: Vec<SourceLine>,
+    /// What else was observed, such as where the block was allocated.
+    pub notes: Vec<String>,
+    /// What the compiler says of the same place.
+    pub warning: Option<String>,
+    /// The fault happened in the failing case, but nothing ties it to the failure.
+    pub incidental: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceLine {
+    pub number: usize,
+    pub text: String,
+}
+
+/// The sort of a fault, which is the same in any program and any language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FaultKind {
+    NullPointer,
+    BadPointer,
+    OutOfBounds,
+    UseAfterFree,
+    DoubleFree,
+    BadFree,
+    OverlappingCopy,
+    DivisionByZero,
+    SignedOverflow,
+    StackOverflow,
+    MissingReturn,
+    UndefinedBehaviour,
+    OutOfMemory,
+    Exception,
+    Assertion,
+    Abort,
+    StillRunning,
+    WaitingForInput,
+}
+
+impl SourcePlace {
+    /// `Boggle.c:84, in readWord: writes past the end of a block of 30 bytes`.
+    pub fn headline(&self) -> String {
+        let function = self.function.as_ref();
+        let function = function.map_or(String::new(), |name| format!(", in {name}"));
+        format!("{}:{}{function}: {}", self.file, self.line, self.what)
+    }
+
+    /// Whether two failures of one program show the same fault.
+    pub fn same_cause(&self, other: &Self) -> bool {
+        // A loop or a recursion is stopped at any of its lines.
+        let anywhere_in_function = matches!(
+            self.kind,
+            FaultKind::StillRunning | FaultKind::StackOverflow
+        ) && self.kind == other.kind
+            && self.function == other.function;
+        self.file == other.file && (self.line == other.line || anywhere_in_function)
+    }
+}
+
+impl FaultKind {
+    /// The fault as a noun phrase, for a heading over many programs.
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::NullPointer => "use of a null pointer",
+            Self::BadPointer => "use of an invalid pointer",
+            Self::OutOfBounds => "an access out of bounds",
+            Self::UseAfterFree => "use of memory after its release",
+            Self::DoubleFree => "a double free",
+            Self::BadFree => "an invalid free",
+            Self::OverlappingCopy => "a copy between overlapping ranges",
+            Self::DivisionByZero => "a division by zero",
+            Self::SignedOverflow => "a signed overflow",
+            Self::StackOverflow => "a stack overflow",
+            Self::MissingReturn => "a missing return",
+            Self::UndefinedBehaviour => "undefined behaviour",
+            Self::OutOfMemory => "running out of memory",
+            Self::Exception => "an uncaught exception or a panic",
+            Self::Assertion => "a failed assertion",
+            Self::Abort => "an abort",
+            Self::StillRunning => "running on past a limit",
+            Self::WaitingForInput => "waiting for input that never comes",
+        }
+    }
+}
