@@ -9,7 +9,7 @@ use toml::Spanned;
 
 use crate::grade::GradeError;
 use crate::submission::Staged;
-use crate::suite::{Place, Source, Suite, SuiteError, TomlFile};
+use crate::suite::{Amount, Place, Source, Suite, SuiteError, TomlFile};
 use crate::text;
 
 const FILE: &str = "faults.toml";
@@ -18,6 +18,7 @@ const FILE: &str = "faults.toml";
 #[serde(deny_unknown_fields)]
 struct FaultsFile {
     solution: PathBuf,
+    max_cost: Option<Amount>,
     #[serde(default)]
     fault: Vec<Spanned<Change>>,
     #[serde(default)]
@@ -36,6 +37,8 @@ pub struct Change {
     /// False for a fault that shows only in memory or time.
     #[serde(default = "yes")]
     pub behavioural: bool,
+    /// The most points that a fault may lose: its own figure, or else the file's.
+    pub max_cost: Option<Amount>,
     #[serde(skip)]
     pub place: Place,
 }
@@ -45,13 +48,15 @@ fn yes() -> bool {
 }
 
 /// Programs whose right grades are known.
-pub struct Known {
+pub struct KnownPrograms {
     pub solution: PathBuf,
     pub faults: Vec<Change>,
     pub variants: Vec<Change>,
+    /// Only those with this in their name are tried.
+    pub only: String,
 }
 
-impl Known {
+impl KnownPrograms {
     pub fn exists_in(folder: &Path) -> bool {
         folder.join(FILE).is_file()
     }
@@ -79,19 +84,31 @@ impl Known {
             }
             Ok(Change { place, ..change })
         };
+        let check_all = |changes: Vec<_>| changes.into_iter().map(check).collect();
+        let (faults, variants): (Result<Vec<_>, _>, _) =
+            (check_all(parsed.fault), check_all(parsed.variant));
+        let (mut faults, variants) = (faults?, variants?);
+        for fault in &mut faults {
+            fault.max_cost = fault.max_cost.or(parsed.max_cost);
+        }
+        if let Some(variant) = variants.iter().find(|variant| variant.max_cost.is_some()) {
+            let error = variant
+                .place
+                .error("a variant must keep full marks, so it has no `max_cost`");
+            return Err(error.fix("Remove the key, or make this a [[fault]]."));
+        }
         Ok(Self {
             solution: folder.join(parsed.solution),
-            faults: parsed
-                .fault
-                .into_iter()
-                .map(check)
-                .collect::<Result<_, _>>()?,
-            variants: parsed
-                .variant
-                .into_iter()
-                .map(check)
-                .collect::<Result<_, _>>()?,
+            faults,
+            variants,
+            only: String::new(),
         })
+    }
+
+    /// Those of `changes` that [`only`](Self::only) selects.
+    pub fn selected<'a>(&self, changes: &'a [Change]) -> Vec<&'a Change> {
+        let is_selected = |change: &&Change| change.name.contains(&self.only);
+        changes.iter().filter(is_selected).collect()
     }
 }
 

@@ -8,7 +8,7 @@ use anyhow::ensure;
 use super::setup::{CaseArgs, MachineArgs, Setup, spinner};
 use super::suite_args::SuiteArgs;
 use super::{Exit, print, reference};
-use crate::audit::{Auditor, Known};
+use crate::audit::{Auditor, KnownPrograms};
 use crate::report;
 use crate::run::Trusted;
 use crate::suite::{Amount, Suite};
@@ -34,11 +34,20 @@ pub struct Args {
     /// Change the fresh cases
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// The form of the result
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
     /// Name every case that catches a fault, not only the first few
     #[arg(long)]
     verbose: bool,
     #[command(flatten)]
     machine: MachineArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
 }
 
 impl Args {
@@ -73,11 +82,14 @@ impl Args {
         drop(working);
 
         let most_cases = if self.verbose { usize::MAX } else { 3 };
-        print(&report::audit::text(&audit, &setup.suite.title, most_cases))?;
+        print(&match self.format {
+            Format::Text => report::audit::text(&audit, &setup.suite, most_cases),
+            Format::Json => report::audit::json(&audit, &setup.suite, self.seed),
+        })?;
         Ok(Exit::success_if(audit.problems.is_empty()))
     }
 
-    fn known(&self, suite: &Suite) -> anyhow::Result<Option<Known>> {
+    fn known(&self, suite: &Suite) -> anyhow::Result<Option<KnownPrograms>> {
         let own = suite
             .source
             .folder()
@@ -85,16 +97,15 @@ impl Args {
         let Some(folder) = self
             .submissions
             .clone()
-            .or(own.filter(|own| Known::exists_in(own)))
+            .or(own.filter(|own| KnownPrograms::exists_in(own)))
         else {
             return Ok(None);
         };
-        let mut known = Known::load(&folder, suite)?;
+        let mut known = KnownPrograms::load(&folder, suite)?;
         if let Some(part) = &self.only {
-            known.faults.retain(|fault| fault.name.contains(part));
-            known.variants.retain(|variant| variant.name.contains(part));
+            known.only = part.clone();
             ensure!(
-                known.faults.len() + known.variants.len() > 0,
+                known.selected(&known.faults).len() + known.selected(&known.variants).len() > 0,
                 "no fault or variant has `{part}` in its name"
             );
         }

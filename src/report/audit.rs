@@ -1,22 +1,47 @@
-//! An audit's findings, for a terminal.
+//! An audit's findings, for a terminal or a script.
+
+use serde_json::json;
 
 use super::layout::{BAD, GOOD, NOTE, Page, STRONG, paint};
-use crate::audit::{Audit, Caught};
-use crate::text::some_of;
-use crate::text::{self, count};
+use crate::audit::{Audit, FaultResult};
+use crate::grade::FORMAT;
+use crate::suite::Suite;
+use crate::text::{self, count, some_of};
 
-pub fn text(audit: &Audit, title: &str, most_cases: usize) -> String {
+pub fn json(audit: &Audit, suite: &Suite, seed: u64) -> String {
+    let mut report = json!(audit);
+    report["format"] = FORMAT.into();
+    report["gridmark"] = env!("CARGO_PKG_VERSION").into();
+    report["suite"] = json!(suite.name);
+    report["seed"] = seed.into();
+    report["clean"] = audit.problems.is_empty().into();
+    super::json::render(&report)
+}
+
+pub fn text(audit: &Audit, suite: &Suite, most_cases: usize) -> String {
     let mut page = Page::default();
-    page.line(format!("Audit of {}", paint(STRONG, text::escape(title))));
+    page.line(format!(
+        "Audit of {}",
+        paint(STRONG, text::escape(&suite.title))
+    ));
     page.gap();
-    for caught in &audit.faults {
-        write_fault(&mut page, caught, most_cases);
+    for fault in &audit.faults {
+        write_fault(&mut page, fault, most_cases);
     }
     page.gap();
     for sentence in &audit.confirmed {
         page.line(format!("{}    {sentence}", paint(GOOD, "ok")));
     }
+    write_costs(&mut page, audit);
     write_hunts(&mut page, audit);
+    if !audit.clauses_without_fault.is_empty() {
+        page.line(format!(
+            "{}  No known fault breaks {}: {}.",
+            paint(NOTE, "note"),
+            count(audit.clauses_without_fault.len(), "stated clause"),
+            audit.clauses_without_fault.join(", ")
+        ));
+    }
     for sentence in &audit.skipped {
         page.line(format!("{}  {sentence}", paint(NOTE, "skip")));
     }
@@ -36,20 +61,19 @@ pub fn text(audit: &Audit, title: &str, most_cases: usize) -> String {
     page.finish()
 }
 
-fn write_fault(page: &mut Page, caught: &Caught, most_cases: usize) {
-    let (name, lost) = (
-        paint(STRONG, text::escape(&caught.fault)),
-        caught.points_lost,
-    );
-    page.line(format!(
-        "{name} breaks {} and loses {lost:.2}",
-        caught.clause
-    ));
-    if !caught.cases.is_empty() {
-        page.prose("cases", &some_of(&caught.cases, most_cases));
+fn write_fault(page: &mut Page, fault: &FaultResult, most_cases: usize) {
+    let name = paint(STRONG, text::escape(&fault.name));
+    let cost = match (fault.cost, fault.max_cost) {
+        (None, _) => "is unjudged".to_owned(),
+        (Some(cost), None) => format!("loses {cost:.2}"),
+        (Some(cost), Some(most)) => format!("loses {cost:.2} (at most {most})"),
+    };
+    page.line(format!("{name} breaks {} and {cost}", fault.clause));
+    if !fault.cases.is_empty() {
+        page.prose("cases", &some_of(&fault.cases, most_cases));
     }
-    if let Some(hunted) = &caught.hunted {
-        let seconds = hunted.searched.as_secs_f64();
+    if let Some(hunted) = &fault.hunt {
+        let seconds = hunted.seconds;
         page.field(
             "hunt",
             [match hunted.lines {
@@ -63,16 +87,25 @@ fn write_fault(page: &mut Page, caught: &Caught, most_cases: usize) {
     }
 }
 
+fn write_costs(page: &mut Page, audit: &Audit) {
+    let faults = audit.faults.iter();
+    let mut costs: Vec<_> = faults
+        .filter_map(|fault| Some((fault.cost?, &fault.name)))
+        .collect();
+    costs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    if let [_, .., (most, name)] = costs[..] {
+        let (median, name) = (costs[costs.len() / 2].0, text::escape(name));
+        page.line(format!(
+            "cost  A fault loses {median:.2} at the median, and `{name}` the most: {most:.2}."
+        ));
+    }
+}
+
 fn write_hunts(page: &mut Page, audit: &Audit) {
-    let hunts = || {
-        audit
-            .faults
-            .iter()
-            .filter_map(|caught| caught.hunted.as_ref())
-    };
-    let mut times: Vec<_> = hunts().map(|hunted| hunted.searched).collect();
+    let hunts = || audit.faults.iter().filter_map(|fault| fault.hunt.as_ref());
+    let mut times: Vec<_> = hunts().map(|hunted| hunted.seconds).collect();
     let mut lines: Vec<_> = hunts().filter_map(|hunted| hunted.lines).collect();
-    times.sort();
+    times.sort_by(f64::total_cmp);
     lines.sort();
     if let Some(time) = times.get(times.len() / 2) {
         let size = lines
@@ -82,7 +115,7 @@ fn write_hunts(page: &mut Page, audit: &Audit) {
             "hunt  Found {} of {}: at the median in {:.2} s{}.",
             lines.len(),
             count(times.len(), "behavioural fault"),
-            time.as_secs_f64(),
+            time,
             size.unwrap_or_default()
         ));
     }

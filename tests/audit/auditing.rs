@@ -1,8 +1,9 @@
 //! Each thing that an audit must notice, brought about in a suite that is otherwise clean.
 
 use predicates::str::contains;
+use serde_json::json;
 
-use crate::support::Rig;
+use crate::support::{Rig, echo_case};
 
 fn starter() -> Rig {
     let rig = Rig::new();
@@ -132,4 +133,51 @@ fn an_edit_that_no_longer_fits_the_solution_is_an_error() {
     rig.run("audit suite")
         .code(2)
         .stderr(contains("faults.toml:5"));
+}
+
+#[test]
+fn a_fault_that_costs_more_than_the_file_allows_unless_it_is_an_exception() {
+    let rig = starter();
+    let faults = "suite/submissions/faults.toml";
+    let cost = rig.json("audit suite", 0)["faults"][0]["cost"].as_f64();
+    let cost = cost.unwrap();
+    rig.edit(faults, "solution =", "max_cost = 0.5\nsolution =");
+    let problem = format!("costs {cost:.2} of 10 points, and may cost at most 0.5");
+    rig.run("audit suite").code(1).stdout(contains(problem));
+
+    rig.edit(
+        faults,
+        "[[fault]]",
+        &format!("[[fault]]\nmax_cost = {cost}"),
+    );
+    let line = format!("loses {cost:.2} (at most {cost})");
+    rig.run("audit suite").success().stdout(contains(line));
+}
+
+#[test]
+fn a_stated_clause_with_no_fault_is_reported_and_the_audit_stays_clean() {
+    let rig = Rig::echoing(
+        "",
+        &[("a", "echo.same"), ("b", "echo.other"), ("c", "echo.blank")]
+            .map(|(name, clause)| echo_case(name, clause, name))
+            .concat(),
+    );
+    let without_fault = |line| rig.json(line, 0)["clauses_without_fault"].clone();
+    assert_eq!(
+        without_fault("audit suite"),
+        json!(["echo.same", "echo.other"])
+    );
+
+    rig.script("suite/submissions/echo", "cat").write(
+        "suite/submissions/faults.toml",
+        "solution = 'echo'
+         fault = [{ name = 'shouts', clause = 'echo.same', edits = [['cat', 'tr a A']] }]
+         variant = [{ name = 'plain', clause = 'echo.blank', edits = [['cat', 'tr c C']] }]",
+    );
+    assert_eq!(
+        without_fault("audit suite --only plain"),
+        json!(["echo.other"])
+    );
+    let note = "No known fault breaks 1 stated clause: echo.other.";
+    assert!(rig.text("audit suite", 0).contains(note));
 }

@@ -5,10 +5,11 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::faults::Change;
-use super::{Audit, Caught, Hunted, Known};
+use super::{Audit, FaultResult, HuntResult, KnownPrograms};
 use crate::grade::{CaseResult, GradeError, Grader, Report, Verdict};
 use crate::hunt::{Hunter, Oracle};
 use crate::submission::{Build, Choices, Program, Staged};
+use crate::suite::Standing;
 use crate::text::count;
 
 /// The shares of a limit past which a correct solution is too near it for a slower machine.
@@ -27,7 +28,7 @@ impl Auditor<'_> {
     pub fn run(
         &self,
         reference: Option<Program>,
-        known: Option<&Known>,
+        known: Option<&KnownPrograms>,
     ) -> Result<Audit, GradeError> {
         let mut audit = Audit::default();
         self.check_citations(&mut audit);
@@ -35,6 +36,7 @@ impl Auditor<'_> {
         if !self.grader.suite.flaws.is_empty() {
             return Ok(audit);
         }
+        audit.clauses_without_fault = self.clauses_without_fault(known);
         match reference {
             Some(program) => self.check_reference(program, &mut audit)?,
             None => audit
@@ -85,6 +87,18 @@ impl Auditor<'_> {
         }
     }
 
+    /// A clause that no case of the audit cites is left out, as no fault of it could be caught.
+    fn clauses_without_fault(&self, known: Option<&KnownPrograms>) -> Vec<String> {
+        let faults = known.map_or(&[][..], |known| &known.faults);
+        let clauses = self.grader.suite.clauses.iter();
+        clauses
+            .filter(|clause| clause.standing == Standing::Stated)
+            .map(|clause| clause.name.clone())
+            .filter(|name| self.grader.cases().any(|case| case.clauses.contains(name)))
+            .filter(|name| faults.iter().all(|fault| fault.clause != *name))
+            .collect()
+    }
+
     fn check_reference(&self, program: Program, audit: &mut Audit) -> Result<(), GradeError> {
         let build = Build::Built {
             program: Box::new(program),
@@ -95,7 +109,7 @@ impl Auditor<'_> {
             .grade_build("the reference", &build, &Choices::default())?;
         let mut problems: Vec<_> = no_score(&report).into_iter().collect();
         let failed = report.cases.iter().filter(|case| !case.passed());
-        problems.extend(failed.map(|case| format!("the reference fails {}", explain(case))));
+        problems.extend(failed.map(|case| format!("the reference fails {}", describe(case))));
         if problems.is_empty() {
             audit.confirmed.push(format!(
                 "The reference passes {}.",
@@ -107,7 +121,7 @@ impl Auditor<'_> {
     }
 
     /// Says whether the solution earns full marks, without which its changes show nothing.
-    fn check_solution(&self, known: &Known, audit: &mut Audit) -> Result<bool, GradeError> {
+    fn check_solution(&self, known: &KnownPrograms, audit: &mut Audit) -> Result<bool, GradeError> {
         let mut report = self.grader.grade(&known.solution, &Choices::default())?;
         report.submission = "the correct solution".to_owned();
         if let Some(problem) = lost_points(&report) {
@@ -119,7 +133,7 @@ impl Auditor<'_> {
             if case.memcheck && result.verdict.is_failure() {
                 audit
                     .problems
-                    .push(format!("the correct solution fails {}", explain(result)));
+                    .push(format!("the correct solution fails {}", describe(result)));
             }
             if case.memcheck || !result.passed() {
                 continue;
@@ -146,7 +160,11 @@ impl Auditor<'_> {
         Ok(true)
     }
 
-    fn grade_change(&self, known: &Known, change: &Change) -> Result<(Build, Report), GradeError> {
+    fn grade_change(
+        &self,
+        known: &KnownPrograms,
+        change: &Change,
+    ) -> Result<(Build, Report), GradeError> {
         let grader = if change.note { self.grader } else { self.quick };
         let copy = Staged::new(&known.solution, grader.sandbox)?;
         change.apply(&copy)?;
@@ -158,8 +176,8 @@ impl Auditor<'_> {
 
     fn grade_changes(
         &self,
-        known: &Known,
-        changes: &[Change],
+        known: &KnownPrograms,
+        changes: &[&Change],
     ) -> Result<Vec<(Build, Report)>, GradeError> {
         changes
             .par_iter()
@@ -168,8 +186,8 @@ impl Auditor<'_> {
             .collect()
     }
 
-    fn check_variants(&self, known: &Known, audit: &mut Audit) -> Result<(), GradeError> {
-        let graded = self.grade_changes(known, &known.variants)?;
+    fn check_variants(&self, known: &KnownPrograms, audit: &mut Audit) -> Result<(), GradeError> {
+        let graded = self.grade_changes(known, &known.selected(&known.variants))?;
         let lost = graded.iter().filter_map(|(_, report)| lost_points(report));
         let problems: Vec<_> = lost
             .map(|problem| format!("the fair variant {problem}"))
@@ -184,12 +202,9 @@ impl Auditor<'_> {
         Ok(())
     }
 
-    fn check_faults(&self, known: &Known, audit: &mut Audit) -> Result<(), GradeError> {
-        for (fault, (build, report)) in known
-            .faults
-            .iter()
-            .zip(self.grade_changes(known, &known.faults)?)
-        {
+    fn check_faults(&self, known: &KnownPrograms, audit: &mut Audit) -> Result<(), GradeError> {
+        let faults = known.selected(&known.faults);
+        for (fault, (build, report)) in faults.iter().zip(self.grade_changes(known, &faults)?) {
             let catches =
                 |case: &&CaseResult| case.verdict.is_failure() && (case.scored || fault.note);
             let mut cases: Vec<_> = report.cases.iter().filter(catches).collect();
@@ -211,18 +226,31 @@ impl Auditor<'_> {
                     first.name
                 )),
             }
-            audit.faults.push(Caught {
-                fault: name.clone(),
+            let hundredths = |points: f64| (points * 100.0).round() / 100.0;
+            let cost = report
+                .outcome
+                .score()
+                .map(|score| hundredths(report.max_score - score));
+            let max_cost = fault.max_cost.map(|points| points.0);
+            if let Some((cost, most)) = cost.zip(max_cost).filter(|(cost, most)| cost > most) {
+                audit.problems.push(format!(
+                    "the fault `{name}` costs {cost:.2} of {} points, and may cost at most {most}",
+                    report.max_score
+                ));
+            }
+            audit.faults.push(FaultResult {
+                name: name.clone(),
                 clause: clause.clone(),
-                points_lost: report.max_score - report.outcome.score().unwrap_or(report.max_score),
+                cost,
+                max_cost,
                 cases: cases.iter().map(|case| case.name.clone()).collect(),
-                hunted: self.hunt_fault(fault, &build)?,
+                hunt: self.hunt_fault(fault, &build)?,
             });
         }
         Ok(())
     }
 
-    fn hunt_fault(&self, fault: &Change, build: &Build) -> Result<Option<Hunted>, GradeError> {
+    fn hunt_fault(&self, fault: &Change, build: &Build) -> Result<Option<HuntResult>, GradeError> {
         let wanted = self.hunt.filter(|_| fault.behavioural && !fault.note);
         let (Some((oracle, time)), Build::Built { program, .. }) = (wanted, build) else {
             return Ok(None);
@@ -234,8 +262,8 @@ impl Auditor<'_> {
             program,
         }
         .hunt(grader.options.seed, time)?;
-        Ok(Some(Hunted {
-            searched: hunt.searched,
+        Ok(Some(HuntResult {
+            seconds: hunt.searched.as_secs_f64(),
             lines: hunt.found.map(|found| {
                 found
                     .input
@@ -260,7 +288,7 @@ fn lost_points(report: &Report) -> Option<String> {
         .cases
         .iter()
         .filter(|case| case.scored && !case.passed());
-    let failed: Vec<_> = failed.take(3).map(explain).collect();
+    let failed: Vec<_> = failed.take(3).map(describe).collect();
     let lost = || {
         format!(
             "{} loses points in {}",
@@ -271,7 +299,7 @@ fn lost_points(report: &Report) -> Option<String> {
     no_score(report).or((!failed.is_empty()).then(lost))
 }
 
-fn explain(case: &CaseResult) -> String {
+fn describe(case: &CaseResult) -> String {
     let message = case.failure.as_ref().map_or("", |failure| &failure.message);
     format!("{}: {message}", case.name)
 }
