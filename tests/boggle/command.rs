@@ -38,6 +38,9 @@ fn each_error_names_its_cause_in_one_line() {
         ("1 2 ab -c", "found 4"),
         ("-cx 1 2 ab", r#"unknown flag "-cx""#),
         ("- 1 2 ab", "found 4"),
+        ("1 2 ab --naive", "found 4"),
+        ("--naive", "found 0"),
+        ("--naively 1 2 ab", r#"unknown flag "--naively""#),
         (
             "-1 2 ab",
             r#"nRows must be a positive whole number, not "-1""#,
@@ -55,6 +58,14 @@ fn each_error_names_its_cause_in_one_line() {
     ] {
         let message = run(args, "ab\n").unwrap_err();
         assert!(message.contains(cause), "{args:?} gave {message:?}");
+    }
+}
+
+#[test]
+fn naive_may_stand_anywhere_among_the_flags() {
+    for flags in ["--naive -c -t", "-c --naive -t", "-ct --naive"] {
+        let output = run(&format!("{flags} 1 2 ab"), "aba\nAB\n");
+        assert_eq!(output.unwrap(), "aba\n");
     }
 }
 

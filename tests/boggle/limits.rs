@@ -52,6 +52,7 @@ fn sixteen_blanks_have_the_known_12_029_640_paths() {
 fn a_word_of_100_000_letters_is_counted() {
     let word = "ab".repeat(50_000);
     assert_eq!(run("1 2 ab", &word).unwrap(), format!("{word}: 1\n"));
+    assert_eq!(run("--naive 1 2 ab", &word), run("1 2 ab", &word));
     assert_eq!(run("-c -t 1 2 ab", &word).unwrap(), format!("{word}\n"));
 }
 
@@ -82,6 +83,7 @@ fn a_line_past_a_million_bytes_is_refused_by_its_number() {
     assert_eq!(run("1 2 ab", input(1_000_000)).unwrap(), "a: 1\nb: 1\n");
     for length in [1_000_001, 3_000_000] {
         let message = run("1 2 ab", input(length)).unwrap_err();
+        assert_eq!(run("--naive 1 2 ab", input(length)).unwrap_err(), message);
         assert!(message.contains("line 2 of the dictionary is longer than the limit of 1000000"));
     }
 }
@@ -96,9 +98,49 @@ fn a_longest_line_may_start_where_a_block_ends() {
 
 #[test]
 fn the_word_that_passes_a_hundred_million_letters_is_refused() {
-    let input = ("a".repeat(1_000_000) + "\n").repeat(100) + "ab\n";
+    let starts = (b'a'..=b'j').flat_map(|a| (b'a'..=b'j').map(move |b| vec![a, b]));
+    let words = starts.map(|start| [start, vec![b'a'; 999_998], vec![b'\n']].concat());
+    let input = [words.collect::<Vec<_>>().concat(), b"ab".to_vec()].concat();
     let message = run("-c 1 2 ab", input).unwrap_err();
-    assert!(message.contains("at line 101 the dictionary passes the limit"));
+    assert!(message.contains("by line 101 the dictionary passes the limit of 100000000"));
+}
+
+#[test]
+fn no_word_is_lost_when_repeats_are_dropped() {
+    let word = |letter: char| letter.to_string().repeat(100_000) + "\n";
+    let input: String = ("dBadcCbaAe".repeat(5) + "zEf").chars().map(word).collect();
+    let expected: String = "abcdefz".chars().map(word).collect();
+    assert!(run("-c 1 1 q", input).unwrap() == expected);
+}
+
+/// Runs `-c` on the output of a shell command, in 24 MiB of address space.
+#[cfg(target_os = "linux")]
+fn with_little_memory(input: &str) -> assert_cmd::assert::Assert {
+    let line = format!("{input} | (ulimit -v 24576; exec \"$0\" -c 2 2 abcd)");
+    let args = ["-c", &line, env!("CARGO_BIN_EXE_boggle")];
+    assert_cmd::Command::new("sh").args(args).assert()
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn repeats_of_a_word_cost_no_memory() {
+    let word = "z".repeat(500);
+    let run = with_little_memory(&format!("yes {word} | head -n 60000"));
+    run.success().stdout(word + "\n");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn words_that_do_not_fit_in_memory_are_an_error() {
+    let message = "boggle: there is not enough memory for the dictionary's words\n";
+    // The first list is too large itself. The second fits, and its trie does not.
+    for words in [60_000, 6_000] {
+        let input = format!("seq -f '%-500g' {words} | tr '0-9 ' a-k");
+        with_little_memory(&input)
+            .code(1)
+            .stdout("")
+            .stderr(message);
+    }
 }
 
 #[test]

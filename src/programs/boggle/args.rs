@@ -6,11 +6,13 @@ use std::num::NonZeroUsize;
 use super::board::{Board, InvalidBoard};
 
 const USAGE: &str = "usage: boggle [-c] [-t] nRows nCols board";
+const NAIVE: &str = "--naive";
 
 pub const HELP: &str = "\
 Lists the words on standard input that a Boggle board spells, and in how many ways.
 
 Usage: boggle [-c] [-t] nRows nCols board
+       boggle --naive [-c] [-t] nRows nCols board
        boggle --roll [SEED]
 
 Arguments:
@@ -20,6 +22,7 @@ Arguments:
 Options:
   -c             List the words that the board does not spell
   -t             Use each square at most once in a word
+  --naive        Use the plain solver, which walks every path
   --roll [SEED]  Print a random 4x4 board from the game's sixteen cubes
   -h, --help     Print this help
   -V, --version  Print the version
@@ -32,7 +35,11 @@ Example:
 #[derive(Debug)]
 pub enum Command {
     Solve(Box<Query>),
-    Roll { seed: Option<u64> },
+    /// The same, with the plain solver.
+    SolveNaively(Box<Query>),
+    Roll {
+        seed: Option<u64>,
+    },
     Help,
     Version,
 }
@@ -75,7 +82,17 @@ impl Command {
                 let seed = text.parse().map_err(|_| UsageError::Seed(text))?;
                 Ok(Self::Roll { seed: Some(seed) })
             }
-            _ => Ok(Self::Solve(Box::new(Query::parse(&args)?))),
+            _ => {
+                // `--naive` is ours and not the sheet's, so a `Query` knows nothing of it.
+                let (flags, operands) = split_flags(&args);
+                let others = flags.iter().filter(|&&flag| flag != NAIVE);
+                let query = Box::new(Query::parse(&others.chain(operands).collect::<Vec<_>>())?);
+                if flags.contains(&NAIVE) {
+                    Ok(Self::SolveNaively(query))
+                } else {
+                    Ok(Self::Solve(query))
+                }
+            }
         }
     }
 }
@@ -84,7 +101,7 @@ impl Query {
     /// Reads `[-c] [-t] nRows nCols board`.
     pub fn parse(args: &[impl AsRef<str>]) -> Result<Self, UsageError> {
         let args: Vec<&str> = args.iter().map(AsRef::as_ref).collect();
-        let (flags, operands) = args.split_at(args.iter().take_while(|arg| is_flag(arg)).count());
+        let (flags, operands) = split_flags(&args);
         let (mut complement, mut reuse) = (false, true);
         for flag in flags {
             for letter in flag.chars().skip(1) {
@@ -105,6 +122,11 @@ impl Query {
             reuse,
         })
     }
+}
+
+/// Flags count only before the first operand.
+fn split_flags<'a>(args: &'a [&'a str]) -> (&'a [&'a str], &'a [&'a str]) {
+    args.split_at(args.iter().take_while(|arg| is_flag(arg)).count())
 }
 
 /// A negative number is a bad size rather than a bad flag.

@@ -1,7 +1,7 @@
 //! The Boggle word counter: `boggle [-c] [-t] nRows nCols board`.
 //!
-//! [`naive`] reads like the spec. [`solve`] gives the same answers from a trie, by dynamic
-//! programming.
+//! [`naive`] reads like the spec, and `--naive` runs it. [`solve`] gives the same answers from a
+//! trie, by dynamic programming.
 
 mod args;
 mod board;
@@ -65,6 +65,10 @@ fn execute(
         Command::Version => writeln!(out, "boggle {}", env!("CARGO_PKG_VERSION"))?,
         Command::Roll { seed } => writeln!(out, "{}", cubes::roll(seed))?,
         Command::Solve(query) => solve(&query, stdin, &mut out)?,
+        Command::SolveNaively(query) => {
+            let dictionary = Dictionary::read(stdin, |_| true)?;
+            out.write_all(naive::answer(&query, dictionary.words()).as_bytes())?;
+        }
     }
     Ok(out.flush()?)
 }
@@ -105,7 +109,7 @@ fn count_paths<'a, N: Count>(
     query: &Query,
     words: impl Iterator<Item = &'a [u8]> + Clone,
 ) -> Result<Vec<N>, Error> {
-    let trie = Trie::new(words);
+    let trie = Trie::new(words).map_err(dictionary::ReadError::from)?;
     if query.reuse {
         Ok(with_reuse::count(&query.board, &trie))
     } else {

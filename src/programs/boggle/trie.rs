@@ -4,6 +4,7 @@
 //! are therefore side by side, and a mask of their letters and the place of the first find any
 //! of them.
 
+use std::collections::TryReserveError;
 use std::iter;
 
 pub struct Trie {
@@ -41,7 +42,7 @@ impl Node {
 
 impl Trie {
     /// `words` must be in lower case, sorted and distinct.
-    pub fn new<'a>(words: impl Iterator<Item = &'a [u8]> + Clone) -> Self {
+    pub fn new<'a>(words: impl Iterator<Item = &'a [u8]> + Clone) -> Result<Self, TryReserveError> {
         // A word adds one node to each level below the prefix that it shares with the last word.
         let mut level_sizes = vec![1];
         for (shared, word) in with_shared_prefix(words.clone()) {
@@ -59,7 +60,9 @@ impl Trie {
             node_count += size;
         }
 
-        let mut nodes = vec![Node::EMPTY; node_count];
+        let mut nodes = Vec::new();
+        nodes.try_reserve_exact(node_count)?;
+        nodes.resize(node_count, Node::EMPTY);
         let mut word_count = 0;
         for (shared, word) in with_shared_prefix(words) {
             for (depth, letter) in word.iter().enumerate().skip(shared) {
@@ -73,7 +76,7 @@ impl Trie {
             nodes[level_ends[word.len()] - 1].word = word_count as u32;
             word_count += 1;
         }
-        Self { nodes, word_count }
+        Ok(Self { nodes, word_count })
     }
 
     pub fn word_count(&self) -> usize {

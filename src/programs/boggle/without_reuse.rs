@@ -217,7 +217,7 @@ mod tests {
     #[test]
     fn room_is_taken_by_every_waiting_pattern_and_given_back() {
         let board = Query::parse(&["1", "4", "abab"]).unwrap().board;
-        let trie = Trie::new([&b"aba"[..], b"bab"].into_iter());
+        let trie = Trie::new([&b"aba"[..], b"bab"].into_iter()).unwrap();
         // The most at one time: two paths each for `a` and `b`, and three for `ba`.
         assert_eq!(search::<u64, u64>(&board, &trie, 7).unwrap(), [2, 2]);
         assert_eq!(search::<u64, u64>(&board, &trie, 6).unwrap_err().length, 2);

@@ -1,6 +1,9 @@
 //! The crossword solver: reads a grid and its words, and says in how many ways they fill it.
+//!
+//! The plain program is `puzzle.rs`, `parse.rs` and `naive.rs`, and `--naive` runs it. The default
+//! solver, in `contest/`, gives the same answers within the course's time limit on hard puzzles.
 
-mod fast;
+mod contest;
 pub mod naive;
 mod parse;
 mod puzzle;
@@ -8,14 +11,14 @@ mod puzzle;
 use std::ffi::OsString;
 use std::io::{self, BufRead, Write};
 
-pub use fast::{Method, solve};
+pub use contest::{Method, solve};
 pub use parse::{InvalidPuzzle, Problem, parse};
 pub use puzzle::{Answer, Filling, MAX_SIDE, MAX_WORDS, Puzzle};
 
 const HELP: &str = "\
 Fills a crossword with a list of words, or counts the ways to do so.
 
-Usage: crossword < PUZZLE
+Usage: crossword [--naive] < PUZZLE
 
 A puzzle is a bordered grid of spaces and stars, at most 16 by 16, and then one word
 of a-z a line for each run of spaces, across and down, at most 60 in all:
@@ -28,11 +31,14 @@ of a-z a line for each run of spaces, across and down, at most 60 in all:
   b
 
 Options:
+      --naive    Use the plain backtracker, which visits every solution
   -h, --help     Print help
   -V, --version  Print version
 
 Exit status: 0 for an answer, 1 for an invalid puzzle, 2 for a usage or I/O error.
 ";
+
+type Solver = fn(&Puzzle) -> Answer;
 
 const ANSWERED: u8 = 0;
 const INVALID: u8 = 1;
@@ -45,8 +51,12 @@ pub fn run(
     stdout: &mut dyn Write,
     stderr: &mut dyn Write,
 ) -> u8 {
-    let outcome = match args.first() {
-        None => converse(stdin, stdout, stderr),
+    let (solver, args): (Solver, _) = match args {
+        [first, rest @ ..] if first == "--naive" => (naive::solve, rest),
+        _ => (contest::solve, args),
+    };
+    let status = match args.first() {
+        None => answer(solver, stdin, stdout, stderr),
         Some(arg) if arg == "-h" || arg == "--help" => write!(stdout, "{HELP}").map(|()| ANSWERED),
         Some(arg) if arg == "-V" || arg == "--version" => {
             writeln!(stdout, "crossword {}", env!("CARGO_PKG_VERSION")).map(|()| ANSWERED)
@@ -56,7 +66,7 @@ pub fn run(
             writeln!(stderr, "crossword: unexpected argument {arg:?}: {advice}").map(|()| TROUBLE)
         }
     };
-    match outcome.and_then(|status| stdout.flush().map(|()| status)) {
+    match status.and_then(|status| stdout.flush().map(|()| status)) {
         Ok(status) => status,
         Err(error) => {
             if error.kind() != io::ErrorKind::BrokenPipe {
@@ -68,7 +78,9 @@ pub fn run(
     }
 }
 
-fn converse(
+/// Reads a puzzle and prints its answer.
+fn answer(
+    solver: Solver,
     stdin: &mut dyn BufRead,
     stdout: &mut dyn Write,
     stderr: &mut dyn Write,
@@ -76,7 +88,7 @@ fn converse(
     writeln!(stdout, "Enter the crossword:")?;
     stdout.flush()?;
     match parse::read(stdin)? {
-        Ok(puzzle) => write!(stdout, "{}", solve(&puzzle)).map(|()| ANSWERED),
+        Ok(puzzle) => write!(stdout, "{}", solver(&puzzle)).map(|()| ANSWERED),
         Err(reason) => {
             writeln!(stdout, "Invalid input.")?;
             stdout.flush()?;

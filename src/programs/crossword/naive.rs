@@ -1,5 +1,5 @@
-//! The plain backtracker that judges the fast solver: fill the run that the fewest words fit, in
-//! every way, and visit every solution.
+//! The plain backtracker: fill the run that the fewest words fit, in every way, and visit every
+//! solution. Tests hold the contest solver to its answers.
 //!
 //! Copies of a word are tried once, so no two visits give the same grid.
 
