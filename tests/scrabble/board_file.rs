@@ -49,6 +49,29 @@ fn a_picture_may_start_with_a_heading_a_rule_or_a_caption() {
 }
 
 #[test]
+fn after_a_blank_line_a_caption_needs_no_colon() {
+    let words = "20 x 20\nAa H PLANET\n";
+    for caption in [
+        "Final board",
+        "2D representation",
+        "My board",
+        "Saved board",
+        "SAVED BOARD",
+        "BOARD",
+        "Board: the zoo",
+        "A picture of the board (20 x 20)",
+        "Representação gráfica",
+    ] {
+        for picture in ["  a b c d e f\nA P L A N E T", "\nPLANET"] {
+            let file = format!("{words}\n{caption}\n{picture}\n");
+            assert_eq!(parse(file.as_bytes()), Ok(board(words)), "{caption}");
+        }
+        let alone = parse(format!("{words}\n{caption}\n\n").as_bytes());
+        assert_eq!(alone.map_err(|invalid| invalid.line), Err(4), "{caption}");
+    }
+}
+
+#[test]
 fn a_mistyped_last_word_is_never_taken_for_the_picture() {
     for typo in [
         "Af TOY",
@@ -75,13 +98,15 @@ fn a_mistyped_last_word_is_never_taken_for_the_picture() {
         "- Af V TOY -",
         "Af TOY-",
         "a b c",
+        "Af TOYS",
+        "afv toys",
+        "A6 V TOYS",
     ] {
-        let file = format!("{PIANO}{typo}\n\n  a b c d e f\n");
-        assert_eq!(
-            parse(file.as_bytes()).map_err(|invalid| invalid.line),
-            Err(5),
-            "{typo}"
-        );
+        for (gap, line) in [("", 5), ("\n", 6)] {
+            let file = format!("{PIANO}{gap}{typo}\n\n  a b c d e f\n");
+            let refused = parse(file.as_bytes()).map_err(|invalid| invalid.line);
+            assert_eq!(refused, Err(line), "{typo}");
+        }
     }
 }
 

@@ -70,8 +70,9 @@ pub(super) fn load(files: &dyn Files, path: &Path) -> Result<Board, LoadError> {
 
 pub fn parse(bytes: &[u8]) -> Result<Board, InvalidBoard> {
     let text = decode(bytes);
+    let all: Vec<&str> = text.lines().map(str::trim).collect();
     let mut lines = (1..)
-        .zip(text.lines().map(str::trim))
+        .zip(all.iter().copied())
         .filter(|(_, text)| !text.is_empty());
     let at = |line, fault| InvalidBoard { line, fault };
 
@@ -80,8 +81,11 @@ pub fn parse(bytes: &[u8]) -> Result<Board, InvalidBoard> {
     let mut board = Board::new(size);
     let mut picture = None;
     for (line, text) in lines {
+        let is_set_apart =
+            || all[line - 2].is_empty() && all[line..].iter().any(|it| !it.is_empty());
         match picture {
             None if starts_picture(text, size) => picture = Some(line),
+            None if is_title(text, size) && is_set_apart() => picture = Some(line),
             None => add_word(&mut board, text).map_err(|fault| at(line, fault))?,
             Some(start) if starts_like_word(text) => {
                 return Err(at(line, Fault::WordAfterPicture(start)));
@@ -131,6 +135,24 @@ fn is_caption(line: &str) -> bool {
             .is_some_and(|first| first.len() > 3)
             && value.trim().bytes().all(|byte| byte.is_ascii_digit())
     })
+}
+
+/// `Final board`: a caption with no colon. Nothing in it may suggest a mistyped word line, which
+/// would have a direction, or start with a square of this board.
+fn is_title(line: &str, size: Size) -> bool {
+    let is_square = |text: &str| text.parse().is_ok_and(|square| size.contains(square));
+    let is_direction = |text: &str| text.parse::<Direction>().is_ok();
+    let parts = line.split(|character: char| !character.is_alphanumeric());
+    let parts: Vec<&str> = parts.filter(|part| !part.is_empty()).collect();
+    let start = parts.first().and_then(|first| first.split_at_checked(2));
+    let starts_with_square = start.is_some_and(|(square, rest)| {
+        // `AfVTOY` has lost its blanks, while `Saved` and `SAVED` only happen to start alike.
+        let is_run_on = square.ends_with(char::is_lowercase) && rest.starts_with(['H', 'V']);
+        is_square(square) && (rest.is_empty() || is_direction(rest) || is_run_on)
+    });
+    !starts_with_square
+        && !parts.iter().any(|part| is_direction(part))
+        && parts.iter().any(|part| part.len() > 3)
 }
 
 fn starts_like_word(line: &str) -> bool {
