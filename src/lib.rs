@@ -6,39 +6,39 @@
 #[doc(hidden)]
 pub mod programs;
 
-// The references run anywhere. The harness needs Linux, for its sandbox.
-#[cfg(target_os = "linux")]
+// The references run anywhere. build.rs says when the harness is built.
+#[cfg(harness)]
 mod audit;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 mod builtin;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 mod class;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 #[doc(hidden)]
 pub mod cli;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 mod explain;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 mod grade;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 mod hunt;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 mod pack;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 mod report;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 mod run;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 #[allow(unsafe_code)]
 mod sandbox;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 mod shell;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 mod submission;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 #[doc(hidden)]
 pub mod suite;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 mod text;
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 mod tree;

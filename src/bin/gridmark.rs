@@ -2,12 +2,12 @@
 
 use std::process::ExitCode;
 
-#[cfg(target_os = "linux")]
+#[cfg(harness)]
 fn main() -> ExitCode {
     gridmark::cli::main()
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(not(harness))]
 fn main() -> ExitCode {
     eprintln!("gridmark: grading needs Linux. Use WSL or a virtual machine.");
     ExitCode::from(2)

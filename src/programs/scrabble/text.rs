@@ -12,17 +12,8 @@ pub const BYTE_ORDER_MARK: char = '\u{feff}';
 
 /// The text of a file, with `\n` for every kind of line end.
 pub fn decode(bytes: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        String::from_utf16_lossy(&units)
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
-    text.trim_start_matches(BYTE_ORDER_MARK)
-        .trim_end_matches(END_OF_TEXT)
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    text.trim_end_matches(END_OF_TEXT)
         .replace("\r\n", "\n")
         .replace('\r', "\n")
 }
