@@ -13,15 +13,15 @@ pub const GROUP: &str = "contest";
 const TRIES: usize = 3;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Entry {
+pub struct Timing {
     pub passed: usize,
     pub cases: usize,
     /// The sum, over the cases passed, of each one's best time.
     pub cpu_ms: f64,
 }
 
-impl Entry {
-    /// The better entry comes first.
+impl Timing {
+    /// The better one comes first.
     pub fn order(&self, other: &Self) -> Ordering {
         let by_cases = other.passed.cmp(&self.passed);
         by_cases.then(self.cpu_ms.total_cmp(&other.cpu_ms))
@@ -29,7 +29,7 @@ impl Entry {
 }
 
 /// `grader` selects the contest. The caller sees to it that nothing else is running.
-pub fn enter(grader: &Grader, folder: &Path, choices: &Choices) -> Result<Entry, GradeError> {
+pub fn enter(grader: &Grader, folder: &Path, choices: &Choices) -> Result<Timing, GradeError> {
     let build = grader.build(folder, choices)?;
     let mut best = BTreeMap::<String, f64>::new();
     let mut cases = 0;
@@ -46,7 +46,7 @@ pub fn enter(grader: &Grader, folder: &Path, choices: &Choices) -> Result<Entry,
         }
     }
     let total = best.values().fold(0.0, |sum, time| sum + time);
-    Ok(Entry {
+    Ok(Timing {
         passed: best.len(),
         cases,
         cpu_ms: (total * 10.0).round() / 10.0,

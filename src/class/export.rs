@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::ClassError;
+use super::error::ClassError;
 use crate::submission::archive::{self, Budget, SEPARATORS, Zip};
 use crate::submission::{SubmissionError, Unjudged};
 

@@ -5,12 +5,12 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
-use walkdir::{DirEntry, WalkDir};
 
-use super::ClassError;
-use crate::grade::Grader;
+use super::error::ClassError;
+use crate::grade::{Grader, Options};
 use crate::submission::archive::{self, Budget};
 use crate::suite::{Compare, Overrides};
+use crate::tree::{self, Links};
 
 #[derive(Clone, Default)]
 pub struct Fingerprint(Sha256);
@@ -22,11 +22,16 @@ impl Fingerprint {
         overrides: &Overrides,
         ours: &[PathBuf],
     ) -> Result<Self, ClassError> {
-        let (options, limits) = (&grader.options, &overrides.limits);
-        let settings = (&options.only, options.strict, options.seed, limits);
+        let options = &grader.options;
+        // Where the suite and the provided folders lie is no matter. Their contents are read below.
+        let settings = Options {
+            suite_argument: String::new(),
+            provided: Vec::new(),
+            ..options.clone()
+        };
         let mut print = Self::default()
             .with(env!("CARGO_PKG_VERSION"))
-            .with(format!("{settings:?} {:?}", overrides.compare))
+            .with(format!("{settings:?} {overrides:?}"))
             .with(grader.sandbox.layers().join(" "));
         if let Some(Compare::Checker(command)) = &overrides.compare {
             let words = shlex::split(command).unwrap_or_default();
@@ -61,16 +66,17 @@ impl Fingerprint {
 
     /// Adds the names and contents of a folder's files. It fails on more than a submission may hold.
     pub(super) fn with_folder(mut self, folder: &Path) -> io::Result<Self> {
-        let is_kept = |entry: &DirEntry| {
-            !archive::is_litter(&entry.file_name().to_string_lossy())
-                && !entry.path().join("CACHEDIR.TAG").exists()
+        let is_kept = |path: &Path| {
+            !archive::is_litter(&path.file_name().unwrap_or_default().to_string_lossy())
+                && !path.join("CACHEDIR.TAG").exists()
         };
         let mut budget = Budget::default();
-        let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name();
-        for entry in entries.into_iter().filter_entry(is_kept) {
-            let entry = entry?;
-            let (path, metadata) = (entry.path(), entry.metadata()?);
-            let inside = path.strip_prefix(folder).unwrap_or(path);
+        for entry in tree::walk(folder, Links::List, is_kept) {
+            let tree::Entry {
+                path: inside,
+                metadata,
+            } = &entry?;
+            let path = &folder.join(inside);
             let size = if metadata.is_file() {
                 metadata.len()
             } else {

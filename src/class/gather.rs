@@ -4,15 +4,15 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use memchr::memmem;
-
-use super::Export;
-use super::export::Kind;
+use super::export::{Export, Kind};
 use super::layout::{self, Site};
-use super::roster::{Piece, Submission};
+use super::roster::{Submission, Upload};
 use crate::submission::archive::{self, Budget};
 use crate::submission::{SubmissionError, Unjudged};
 use crate::text;
+
+/// Files in which a name is no use of it.
+const UNREAD: [&str; 8] = ["pdf", "md", "doc", "docx", "odt", "html", "zip", "gz"];
 
 #[derive(Default)]
 pub struct Gathered {
@@ -33,22 +33,22 @@ pub fn gather(
         folder: spare.to_owned(),
         ..Gathered::default()
     };
-    let is_whole = |Piece { item, .. }: &Piece| {
+    let is_whole = |Upload { item, .. }: &Upload| {
         item.kind == Kind::Folder
             || (submission.site == Site::Plain && archive::is_archive(item.name.as_ref()))
     };
-    match &submission.pieces[..] {
+    match &submission.uploads[..] {
         [only] if only.item.kind == Kind::Folder => {
             gathered.folder = export.take_folder(&only.item, spare)?.to_owned();
         }
-        pieces @ [_, _, ..] if pieces.iter().any(is_whole) => {
-            let paths: Vec<_> = pieces.iter().map(|piece| &*piece.item.path).collect();
+        uploads @ [_, _, ..] if uploads.iter().any(is_whole) => {
+            let paths: Vec<_> = uploads.iter().map(|upload| &*upload.item.path).collect();
             let reason = format!("the export holds it more than once: {}", paths.join(", "));
             return Err(Unjudged::new(reason, "Keep only the one to grade.").into());
         }
         files => {
             let (mut names, mut budget) = (Vec::new(), Budget::default());
-            for Piece { item, label } in files {
+            for Upload { item, label } in files {
                 if archive::is_litter(&label.file) {
                     continue;
                 }
@@ -76,19 +76,19 @@ impl Gathered {
 
     /// Undoes Canvas's renaming of resubmitted files. `names` are in the order of their upload.
     ///
-    /// `part-1.c` may be a real name. It is, if another file mentions it or there is a `part-2.c`.
+    /// `part-1.c` may be a real name. It is, if another file uses it or there is a `part-2.c`.
     fn restore_names(&mut self, names: &[&str]) -> io::Result<()> {
         let originals: Vec<_> = names
             .iter()
             .map(|n| layout::before_resubmission(n))
             .collect();
         let mut is_real = vec![false; names.len()];
-        for name in names {
-            let contents = text::clean(&fs::read(self.folder.join(name))?).into_owned();
+        let is_read = |name: &&&str| !layout::has_extension(name, &UNREAD);
+        for name in names.iter().filter(is_read) {
+            let contents = text::decode(&fs::read(self.folder.join(name))?);
             for (index, other) in names.iter().enumerate() {
-                is_real[index] |= other != name
-                    && originals[index].is_some()
-                    && memmem::find(&contents, layout::stem(other).as_bytes()).is_some();
+                is_real[index] |=
+                    other != name && originals[index].is_some() && uses(name, &contents, other);
             }
         }
         for (index, name) in names.iter().enumerate() {
@@ -108,5 +108,80 @@ impl Gathered {
             self.changes.push(text::escape(change));
         }
         Ok(())
+    }
+}
+
+/// Whether the file `user`, with these contents, includes, imports, opens or builds `name`.
+fn uses(user: &str, contents: &str, name: &str) -> bool {
+    let user = user.to_lowercase();
+    let is_script = user.contains("makefile")
+        || user.starts_with("cmakelists")
+        || layout::has_extension(&user, &["mk", "sh"]);
+    let stem = layout::stem(name);
+    let in_script = |line: &str| {
+        let code = line.split('#').next().unwrap_or_default();
+        let mut words = code.split(|c: char| c.is_whitespace() || "/:;=()\"'".contains(c));
+        words.any(|word| word == stem || layout::stem(word) == stem)
+            || (name.contains(' ') && code.contains(name))
+    };
+    let in_code = |line: &str| {
+        let is_comment = ["//", "/*", "* ", "# "]
+            .iter()
+            .any(|mark| line.starts_with(mark))
+            && !line.starts_with("# include");
+        let is_import = line.contains("import") || line.contains("require");
+        // Only between quotes: in `n[size-1]` it is arithmetic.
+        let quoted = line.split(['"', '\'', '<', '>']).skip(1);
+        let mut files = quoted.filter_map(|path| path.rsplit('/').next());
+        !is_comment && files.any(|file| file == name || (is_import && file == stem))
+    };
+    let mut lines = contents
+        .lines()
+        .filter(|line| line.contains(stem))
+        .map(str::trim_start);
+    lines.any(|line| {
+        if is_script {
+            in_script(line)
+        } else {
+            in_code(line)
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::uses;
+
+    #[test]
+    fn only_a_real_use_keeps_a_numbered_name() {
+        for (user, line, name, is_use) in [
+            ("a.c", "#include \"size-1.h\"", "size-1.h", true),
+            ("a.c", "# include <lib/size-1.h>", "size-1.h", true),
+            (
+                "a.c",
+                "if (n < 2) f = fopen(\"data-1.txt\", \"r\");",
+                "data-1.txt",
+                true,
+            ),
+            (
+                "a.py",
+                "m = importlib.import_module('part-1')",
+                "part-1.py",
+                true,
+            ),
+            ("Makefile-1", "all: main.o part-1.o", "part-1.c", true),
+            ("a.c", "x = n[size-1];", "size-1.h", false),
+            ("a.c", "puts(\"size-1\");", "size-1.h", false),
+            ("a.c", "// #include \"size-1.h\"", "size-1.h", false),
+            ("a.c", "#include \"resize-1.h\"", "size-1.h", false),
+            (
+                "Makefile",
+                "all: part-10.o # not part-1.c",
+                "part-1.c",
+                false,
+            ),
+        ] {
+            assert_eq!(uses(user, line, name), is_use, "{line}");
+        }
     }
 }

@@ -14,6 +14,8 @@ pub enum Site {
     Canvas,
     Moodle,
     Gradescope,
+    /// GitHub Classroom, where the id is a login.
+    Classroom,
 }
 
 /// What a name in an export says.
@@ -21,7 +23,10 @@ pub enum Site {
 pub struct Label {
     pub site: Site,
     pub student: String,
+    /// Empty for Moodle's default group.
     pub id: String,
+    /// The id under another reading of the name, where both fit the gradebook.
+    pub other_id: Option<String>,
     pub late: bool,
     /// What the student called the file.
     pub file: String,
@@ -31,13 +36,16 @@ pub struct Label {
     pub is_typed: bool,
 }
 
+/// Starts the name of a student whom Canvas keeps anonymous. Their id is not their user id.
+pub const ANONYMOUS: &str = "anon_";
+
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("the pattern is valid")
 }
 
 static MOODLE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?s)^(?<student>.*?)_(?<id>[0-9]+)_assignsubmission_(?<kind>[a-z]+)(?:_(?<file>.*))?$",
+        r"(?s)^(?<student>.*?)(?:_(?<id>[0-9]+))?_assignsubmission_(?<kind>[a-z]+)(?:_(?<file>.*))?$",
     )
 });
 static CANVAS: LazyLock<Regex> = LazyLock::new(|| {
@@ -62,6 +70,7 @@ impl Label {
             site: Site::Plain,
             student: stem.to_owned(),
             id: stem.to_owned(),
+            other_id: None,
             late: false,
             file: name.to_owned(),
             upload: 0,
@@ -85,18 +94,32 @@ impl Label {
         let id = part("id").or(part("anonymous")).unwrap_or_default();
         let unnamed = match site {
             Site::Gradescope => name.to_owned(),
-            _ if part("anonymous").is_some() => format!("anon_{id}"),
+            _ if part("anonymous").is_some() => format!("{ANONYMOUS}{id}"),
             _ => id.to_owned(),
         };
         Self {
             site,
             student: part("student").map_or(unnamed, str::to_owned),
             id: id.to_owned(),
+            other_id: None,
             late: part("late").or(part("tardy")).is_some(),
             file: part("file").or(part("typed")).unwrap_or(name).to_owned(),
             upload: part("upload").and_then(|n| n.parse().ok()).unwrap_or(0),
             is_typed: part("typed").is_some() || part("kind").is_some_and(|kind| kind != "file"),
         }
+    }
+
+    /// The other reading of a Canvas name, in which its first number ends a group's name.
+    pub fn as_numbered_group(&self) -> Option<Self> {
+        let is_named = self.student != format!("{ANONYMOUS}{}", self.id);
+        if self.site != Site::Canvas || self.late || self.is_typed || !is_named {
+            return None;
+        }
+        let rest = Self::read(&format!("_{}_{}", self.upload, self.file), false);
+        (rest.site == Site::Canvas && rest.id == self.upload.to_string()).then(|| Self {
+            student: format!("{}_{}", self.student, self.id),
+            ..rest
+        })
     }
 }
 
@@ -143,6 +166,8 @@ mod tests {
             ("LATE_anon_x7Kq2_5001_a.c", Canvas, "anon_x7Kq2", "x7Kq2", true, "a.c"),
             ("student01_101_text.html", Canvas, "student01", "101", false, "text.html"),
             ("Élève 01_7_assignsubmission_file_1_2_a.c", Moodle, "Élève 01", "7", false, "1_2_a.c"),
+            ("Default group_assignsubmission_file_a.c", Moodle, "Default group", "", false, "a.c"),
+            ("team_7_LATE_101_5001_a.c", Canvas, "team_7", "101", true, "a.c"),
             ("student.01.tar.gz", Plain, "student.01", "student.01", false, "student.01.tar.gz"),
         ];
         for (name, site, student, id, late, file) in names {

@@ -1,65 +1,49 @@
 //! Grades a class: a course site's export in, and grades, pages and a gradebook out.
 //!
-//! An [`Export`] is sorted into a [`Roster`]. A [`Run`] grades each submission and leaves its
-//! results in the [`Store`], and their [`Summary`] fills a [`Gradebook`].
+//! An [`Export`] is sorted into a [`Roster`]. A [`Run`] grades each submission, adds the staff's
+//! [`Overrides`] and [`Marks`], and leaves its results in the [`Store`]. Their [`Summary`] fills a
+//! [`Gradebook`].
 
+mod alerts;
+mod canvas_groups;
+mod classroom;
 mod contest;
+mod error;
 mod export;
+pub mod feedback;
 mod fingerprint;
 mod gather;
 mod gradebook;
 mod layout;
+mod lookup;
+pub mod marks;
+mod names;
 mod overrides;
+mod page_names;
+mod points;
 mod record;
 mod roster;
+mod row;
 mod run;
+mod sheet;
+mod sources;
 mod store;
+mod student;
 mod submitters;
 mod summary;
-
-use std::path::Path;
 
 pub use contest::GROUP as CONTEST_GROUP;
 pub use export::Export;
 pub use fingerprint::Fingerprint;
-pub use gradebook::Gradebook;
+pub use gradebook::{Gradebook, MatchedGradebook};
+pub use lookup::Lookup;
+pub use marks::Marks;
 pub use overrides::Overrides;
-pub use record::{Record, Status};
+pub use page_names::name_pages;
+pub use record::Record;
 pub use roster::Roster;
+pub use row::Row;
 pub use run::Run;
+pub use sources::Sources;
 pub use store::Store;
-pub use summary::{Row, Summary};
-
-use crate::suite::SuiteError;
-
-/// What stops a whole class. Nothing that a student hands in does.
-#[derive(Debug, thiserror::Error)]
-pub enum ClassError {
-    #[error("{file}: {problem}")]
-    File { file: String, problem: String },
-    #[error(transparent)]
-    Suite(#[from] SuiteError),
-    #[error("cannot start the threads that grade: {0}")]
-    Threads(#[from] rayon::ThreadPoolBuildError),
-    #[error("cannot fill in a page: {0}")]
-    Page(#[from] minijinja::Error),
-}
-
-impl ClassError {
-    fn at(file: &Path, problem: impl ToString) -> Self {
-        Self::File {
-            file: file.display().to_string(),
-            problem: problem.to_string(),
-        }
-    }
-
-    fn unreadable(file: &Path, cause: impl std::fmt::Display) -> Self {
-        Self::at(file, format!("cannot be read: {cause}"))
-    }
-}
-
-/// A name or an id with its case and punctuation gone, which sites and people change freely.
-fn fold(name: &str) -> String {
-    let letters = name.chars().filter(|c| c.is_alphanumeric());
-    letters.flat_map(char::to_lowercase).collect()
-}
+pub use summary::{LastRun, StaffFiles, Summary};

@@ -1,17 +1,19 @@
-//! What the assistant has settled for single students: a folder for each, named for them.
+//! What the assistant has changed for single students: a folder for each, named for them.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-use walkdir::WalkDir;
+use serde::Deserialize;
 
-use super::{ClassError, Roster, fold};
+use super::error::ClassError;
+use super::lookup::{Lookup, Target};
+use super::points::{Adjustment, Amount};
 use crate::submission::{Choices, archive};
 use crate::suite::TomlFile;
 use crate::text;
+use crate::tree::{self, Links};
 
 const SETTINGS: &str = "override.toml";
 const DIALOGUE: &str = "dialogue.toml";
@@ -19,26 +21,17 @@ const DIALOGUE: &str = "dialogue.toml";
 #[derive(Default)]
 pub struct Overrides {
     /// By the submission's place in the roster: a group shares its files.
-    mends: BTreeMap<usize, Mend>,
+    builds: BTreeMap<usize, BuildOverride>,
     /// By the student's file name.
-    rulings: BTreeMap<String, Ruling>,
+    points: BTreeMap<String, Adjustment>,
     pub warnings: Vec<String>,
 }
 
 /// Changes to what is built, and to how it is talked to.
-pub struct Mend {
+pub struct BuildOverride {
     folder: PathBuf,
     files: Vec<PathBuf>,
-    pub source: Option<PathBuf>,
-}
-
-/// A change of points. It needs no new grading.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Ruling {
-    /// Stands in for what the cases earned.
-    pub score: Option<f64>,
-    pub adjust: Option<f64>,
-    pub reason: String,
+    source: Option<PathBuf>,
 }
 
 #[derive(Default, Deserialize)]
@@ -46,64 +39,81 @@ pub struct Ruling {
 struct Settings {
     source: Option<PathBuf>,
     score: Option<f64>,
-    adjust: Option<f64>,
+    adjust: Option<toml::Value>,
     reason: Option<String>,
 }
 
-/// A submission's place in the roster, and the file names of some of its students.
-type Target<'a> = (usize, Vec<&'a str>);
-
 impl Overrides {
-    pub fn read(top: &Path, roster: &Roster) -> Result<Self, ClassError> {
+    /// `max_score` is what the cases are worth.
+    pub fn read(top: &Path, students: &Lookup, max_score: f64) -> Result<Self, ClassError> {
         let mut overrides = Self::default();
-        let targets = targets(roster);
-        let entries = WalkDir::new(top).min_depth(1).max_depth(1);
-        for entry in entries.sort_by_file_name() {
+        for entry in tree::walk(top, Links::List, |path| path.parent() == Some(top)) {
             let entry = entry.map_err(|error| ClassError::unreadable(top, error))?;
-            let (folder, name) = (entry.path(), entry.file_name().to_string_lossy());
+            let (folder, name) = (top.join(&entry.path), entry.path.to_string_lossy());
             if name.starts_with('.') || archive::is_litter(&name) {
                 continue;
             }
-            let mut named: Vec<_> = targets.get(&fold(&name)).into_iter().flatten().collect();
-            if let Some(exact) = named.iter().find(|(_, files)| files == &[&name]) {
-                named = vec![exact];
-            }
+            let named = students
+                .with_file(&name)
+                .map_or_else(|| students.find(&name), |one| vec![one]);
             let unused = match (folder.is_dir(), &named[..]) {
                 (false, _) => "an override is a folder, named for its student",
                 (true, []) => "no student in the export has that name or id",
                 (true, [target]) => {
-                    overrides.add(folder, target)?;
+                    overrides.add(&folder, target, max_score)?;
                     continue;
                 }
                 (true, several) => {
-                    let files: Vec<_> = several.iter().map(|(_, files)| files[0]).collect();
+                    let files: Vec<_> = several.iter().map(|one| &*one.students[0].file).collect();
                     let problem =
                         format!("could be several students; name it {}", files.join(" or "));
-                    return Err(ClassError::at(folder, problem));
+                    return Err(ClassError::at(&folder, problem));
                 }
             };
-            let warning = format!("{} was not used: {unused}", folder.display());
-            overrides.warnings.push(text::escape(warning));
+            overrides.warn(&folder, format!("was not used: {unused}"));
         }
         Ok(overrides)
     }
 
-    fn add(&mut self, folder: &Path, (submission, students): &Target) -> Result<(), ClassError> {
-        let mut files = files_in(folder).map_err(|error| ClassError::unreadable(folder, error))?;
-        let is_settings = |file: &mut PathBuf| file.as_os_str().eq_ignore_ascii_case(SETTINGS);
-        let found = files.extract_if(.., is_settings).next();
-        let path = folder.join(found.as_deref().unwrap_or(SETTINGS.as_ref()));
-        let settings = match found {
-            None => Settings::default(),
-            Some(_) => {
-                let bytes = fs::read(&path).map_err(|e| ClassError::unreadable(&path, e))?;
-                TomlFile::new(path.display().to_string(), &bytes).parse()?
+    fn warn(&mut self, path: &Path, what: String) {
+        self.warnings
+            .push(text::escape(format!("{} {what}", path.display())));
+    }
+
+    fn add(&mut self, folder: &Path, target: &Target, max_score: f64) -> Result<(), ClassError> {
+        let (mut files, mut settings, mut path) = (Vec::new(), Settings::default(), None);
+        for file in files_in(folder).map_err(|error| ClassError::unreadable(folder, error))? {
+            let whole = folder.join(&file);
+            if file.as_os_str().eq_ignore_ascii_case(SETTINGS) && path.is_none() {
+                settings = self.read_settings(&whole)?;
+                path = Some(whole);
+            } else if let Some(name) = misnamed(&file, &whole) {
+                self.warn(
+                    &whole,
+                    format!("was not used: it must be {}", folder.join(name).display()),
+                );
+            } else {
+                files.push(file);
             }
-        };
+        }
         let twice = || ClassError::at(folder, "is a second override for the same student or group");
-        if let Some(ruling) = (settings.ruling()).map_err(|why| ClassError::at(&path, why))? {
-            for &student in students {
-                if (self.rulings.insert(student.to_owned(), ruling.clone())).is_some() {
+        let path = path.unwrap_or_default();
+        if let Some(adjustment) = settings
+            .adjustment()
+            .map_err(|why| ClassError::at(&path, why))?
+        {
+            if let Some(score) = adjustment.score.filter(|&score| score > max_score) {
+                self.warn(
+                    &path,
+                    format!("gives {score}, which is above the maximum of {max_score}"),
+                );
+            }
+            for student in target.students {
+                if self
+                    .points
+                    .insert(student.file.clone(), adjustment.clone())
+                    .is_some()
+                {
                     return Err(twice());
                 }
             }
@@ -111,105 +121,107 @@ impl Overrides {
         if files.is_empty() && settings.source.is_none() {
             return Ok(());
         }
-        let mend = Mend {
+        let build = BuildOverride {
             folder: folder.to_owned(),
             files,
             source: settings.source,
         };
-        match self.mends.insert(*submission, mend) {
+        match self.builds.insert(target.submission, build) {
             Some(_) => Err(twice()),
             None => Ok(()),
         }
     }
 
-    pub(super) fn mend(&self, submission: usize) -> Option<&Mend> {
-        self.mends.get(&submission)
+    fn read_settings(&mut self, path: &Path) -> Result<Settings, ClassError> {
+        const FIX: &str = "save it as plain text in UTF-8";
+        let bytes = fs::read(path).map_err(|error| ClassError::unreadable(path, error))?;
+        let text = text::decode(&bytes);
+        if text.contains('\0') || text.starts_with(r"{\rtf") {
+            return Err(ClassError::at(path, format!("is not valid text; {FIX}")));
+        }
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            self.warn(
+                path,
+                format!("is not valid text, and some letters were lost; {FIX}"),
+            );
+        }
+        Ok(TomlFile::new(path.display().to_string(), &bytes).parse()?)
     }
 
-    pub(super) fn ruling(&self, student_file: &str) -> Option<&Ruling> {
-        self.rulings.get(student_file)
+    pub(super) fn build(&self, submission: usize) -> Option<&BuildOverride> {
+        self.builds.get(&submission)
+    }
+
+    pub(super) fn points(&self, student_file: &str) -> Option<&Adjustment> {
+        self.points.get(student_file)
     }
 }
 
-/// Everyone whom each folded name or id could mean.
-fn targets(roster: &Roster) -> BTreeMap<String, Vec<Target<'_>>> {
-    let mut targets = BTreeMap::<_, Vec<_>>::new();
-    for (place, submission) in roster.submissions.iter().enumerate() {
-        let everyone = submission.students.iter().map(|student| &*student.file);
-        let mut names = vec![(&submission.name, everyone.collect())];
-        for student in &submission.students {
-            let own = [&student.name, &student.id, &student.file];
-            let own = own.into_iter().chain(&student.email);
-            names.extend(own.map(|name| (name, vec![&*student.file])));
-        }
-        for (name, students) in names {
-            let (known, target) = (targets.entry(fold(name)).or_default(), (place, students));
-            if !known.contains(&target) {
-                known.push(target);
-            }
-        }
-    }
-    targets
+fn files_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let is_kept =
+        |path: &Path| !archive::is_litter(&path.file_name().unwrap_or_default().to_string_lossy());
+    let entries: Vec<_> = tree::walk(folder, Links::Follow, is_kept).collect::<Result<_, _>>()?;
+    let files = entries.into_iter().filter(|entry| entry.metadata.is_file());
+    Ok(files.map(|entry| entry.path).collect())
 }
 
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>, walkdir::Error> {
-    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name();
-    let mut files = Vec::new();
-    for entry in entries
-        .into_iter()
-        .filter_entry(|entry| !archive::is_litter(&entry.file_name().to_string_lossy()))
-    {
-        let entry = entry?;
-        let inside = entry.path().strip_prefix(folder).ok();
-        files.extend(
-            inside
-                .filter(|_| entry.file_type().is_file())
-                .map(Into::into),
-        );
+/// The name that a file should have, if it is meant for us and not for the student's build.
+fn misnamed(file: &Path, whole: &Path) -> Option<&'static str> {
+    const LARGEST_SETTINGS: u64 = 1 << 16;
+    let name = file.file_name()?.to_string_lossy().to_lowercase();
+    let (stem, extensions) = name.split_once('.').unwrap_or((&name, ""));
+    let near = text::nearest(&format!("{stem}.toml"), [SETTINGS, DIALOGUE]);
+    let is_settings = || {
+        let is_small = fs::metadata(whole).is_ok_and(|file| file.len() <= LARGEST_SETTINGS);
+        let bytes = is_small.then(|| fs::read(whole).ok())??;
+        let settings: Settings = TomlFile::new("", &bytes).parse().ok()?;
+        (settings.reason.is_some() || settings.adjust.is_some() || near == Some(SETTINGS))
+            .then_some(SETTINGS)
+    };
+    match near {
+        _ if file == Path::new(DIALOGUE) => None,
+        Some(_) if extensions.contains("toml") => near,
+        _ => is_settings(),
     }
-    Ok(files)
 }
 
 impl Settings {
-    fn ruling(&self) -> Result<Option<Ruling>, &'static str> {
-        let Self { score, adjust, .. } = *self;
+    fn adjustment(&self) -> Result<Option<Adjustment>, &'static str> {
+        const NOT_POINTS: &str = "`score` and `adjust` are numbers of points, and `adjust` may be a percentage, such as \"-10%\"";
+        let amount = self.adjust.as_ref().map(|typed| match typed {
+            toml::Value::Integer(points) => Ok(Amount::Points(*points as f64)),
+            toml::Value::Float(points) => Ok(Amount::Points(*points)),
+            other => other.as_str().and_then(Amount::parse).ok_or(NOT_POINTS),
+        });
         let reason = self.reason.as_deref().unwrap_or_default();
-        let reason = text::escape(reason.split_whitespace().collect::<Vec<_>>().join(" "));
-        if score
-            .iter()
-            .chain(&adjust)
+        let Some(adjustment) = Adjustment::new(self.score, amount.transpose()?, reason) else {
+            return Ok(None);
+        };
+        let Adjustment {
+            score,
+            adjust,
+            percent,
+            reason,
+        } = &adjustment;
+        if [score, adjust, percent]
+            .into_iter()
+            .flatten()
             .any(|n| !n.is_finite() || n.abs() > 1e9)
         {
-            Err("`score` and `adjust` are numbers of points")
+            Err(NOT_POINTS)
         } else if score.is_some_and(|score| score < 0.0) {
             Err("`score` cannot be negative; to take points off, use `adjust`")
-        } else if reason.is_empty() && score.or(adjust).is_some() {
+        } else if reason.is_empty() {
             Err(
                 "a change of points needs its reason\n  Add `reason = \"...\"`; the student reads it.",
             )
         } else {
-            Ok((!reason.is_empty()).then_some(Ruling {
-                score,
-                adjust,
-                reason,
-            }))
+            Ok(Some(adjustment))
         }
     }
 }
 
-impl Ruling {
-    /// The grade, given what the cases earned. It is in hundredths, and never below zero.
-    pub fn apply(&self, earned: Option<f64>) -> Option<f64> {
-        let points = self.score.or(earned)? + self.adjust.unwrap_or(0.0);
-        Some(if points > 0.0 {
-            (points * 100.0).round() / 100.0
-        } else {
-            0.0
-        })
-    }
-}
-
-impl Mend {
+impl BuildOverride {
     /// Copies the files into the folder `copy`, apart from the points, which no build should see.
     pub fn choices(&self, copy: &Path) -> io::Result<Choices> {
         let mut choices = Choices {

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::contest::Entry;
-use super::overrides::Ruling;
-use super::roster::Student;
+use super::contest::Timing;
+use super::points::{StaffPoints, full_marks};
+use super::student::Student;
 use crate::grade::Report;
 
 /// Of the `class` key here, and of the summary.
@@ -13,22 +13,23 @@ pub const FORMAT: u32 = 1;
 #[derive(Serialize, Deserialize)]
 pub struct Record {
     pub student: Student,
-    pub class: Standing,
-    /// As `grade` gives it, except that its score is the grade, with any ruling applied.
+    pub class: ClassDetails,
+    /// As `grade` gives it, except that its score and its maximum include the staff's points.
     #[serde(flatten)]
     pub report: Report,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Standing {
+pub struct ClassDetails {
     pub format: u32,
     pub status: Status,
     /// What the cases earned.
     pub earned: Option<f64>,
-    pub ruling: Option<Ruling>,
+    #[serde(flatten)]
+    pub staff: StaffPoints,
     /// How what was graded differs from what was handed in.
     pub changes: Vec<String>,
-    pub contest: Option<Entry>,
+    pub contest: Option<Timing>,
     pub fingerprint: Option<String>,
 }
 
@@ -40,13 +41,15 @@ pub enum Status {
     RequiredFailed,
     ByHand,
     Unjudged,
+    AwaitingMarks,
 }
 
-/// What grading a submission gave, before any student's ruling.
+/// What grading a submission gave, before the staff's points for any of its students.
 #[derive(Clone)]
 pub struct Graded {
     pub report: Report,
-    pub contest: Option<Entry>,
+    pub contest: Option<Timing>,
+    /// `None` if the result must not be used again.
     pub fingerprint: Option<String>,
 }
 
@@ -54,53 +57,63 @@ impl Record {
     pub(super) fn new(
         student: &Student,
         graded: Graded,
-        ruling: Option<&Ruling>,
+        staff: StaffPoints,
         changes: &[String],
     ) -> Self {
-        let (report, earned) = (&graded.report, graded.report.outcome.score());
-        let status = match ruling {
-            Some(Ruling { score: Some(_), .. }) => Status::ByHand,
-            _ if report.outcome.unjudged().is_some() => Status::Unjudged,
-            _ if !report.build.ok => Status::BuildFailed,
-            _ if report.outcome.zeroed().is_some() => Status::RequiredFailed,
-            _ => Status::Graded,
+        let Graded {
+            mut report,
+            contest,
+            fingerprint,
+        } = graded;
+        let earned = report.outcome.score();
+        let status = match staff.score_by_hand() {
+            None if report.outcome.unjudged().is_some() => Status::Unjudged,
+            _ if !staff.missing_marks().is_empty() => Status::AwaitingMarks,
+            Some(_) => Status::ByHand,
+            None if !report.build.ok => Status::BuildFailed,
+            None if report.outcome.zeroed().is_some() => Status::RequiredFailed,
+            None => Status::Graded,
         };
+        report.submission.clone_from(&student.name);
+        report.outcome = report.outcome.with_score(staff.grade(earned));
+        report.max_score = full_marks(report.max_score, &staff.marks);
+        let changes = changes.to_vec();
         Self {
             student: student.clone(),
-            class: Standing {
+            class: ClassDetails {
                 format: FORMAT,
                 status,
                 earned,
-                ruling: ruling.cloned(),
-                changes: changes.to_vec(),
-                contest: graded.contest,
-                fingerprint: graded.fingerprint,
+                staff,
+                changes,
+                contest,
+                fingerprint,
             },
-            report: Report {
-                submission: student.name.clone(),
-                outcome: (graded.report.outcome.clone())
-                    .with_score(ruling.map_or(earned, |ruling| ruling.apply(earned))),
-                ..graded.report
-            },
+            report,
         }
     }
 
-    /// The grading behind this record, if it still holds. What was unjudged is always tried again,
-    /// since the machine may have gained a compiler.
-    pub(super) fn reuse(self, fingerprint: &str) -> Option<Graded> {
-        let Self { class, report, .. } = self;
+    /// The grading behind this record, if it still holds. `max_score` is what the cases are worth.
+    pub(super) fn reuse(self, fingerprint: &str, max_score: f64) -> Option<Graded> {
+        let Self {
+            class, mut report, ..
+        } = self;
         let holds = class.format == FORMAT
             && class.fingerprint.as_deref() == Some(fingerprint)
-            && report.outcome.unjudged().is_none();
+            && is_final(&report);
+        report.outcome = report.outcome.with_score(class.earned);
+        report.max_score = max_score;
         holds.then_some(Graded {
-            report: Report {
-                outcome: report.outcome.clone().with_score(class.earned),
-                ..report
-            },
+            report,
             contest: class.contest,
             fingerprint: class.fingerprint,
         })
     }
+}
+
+/// Whatever was not judged is tried again, since the cause may have been the machine's.
+fn is_final(report: &Report) -> bool {
+    report.outcome.unjudged().is_none()
 }
 
 impl Status {
@@ -111,6 +124,7 @@ impl Status {
             Self::RequiredFailed => "required_failed",
             Self::ByHand => "by_hand",
             Self::Unjudged => "unjudged",
+            Self::AwaitingMarks => "awaiting_marks",
         }
     }
 }

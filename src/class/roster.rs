@@ -1,19 +1,21 @@
 //! Sorts an export into submissions and their students. What belongs to nobody is listed.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
+use std::collections::BTreeMap;
+use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::export::{Item, Kind};
+use super::canvas_groups::{self, Users};
+use super::classroom;
+use super::error::ClassError;
+use super::export::{Export, Item, Kind};
 use super::layout::{self, Label, Site};
+use super::student::Student;
 use super::submitters::{self, Submitter, Submitters};
-use super::{ClassError, Export, Fingerprint};
 use crate::submission::archive::{self, Budget};
-use crate::text;
-use crate::text::some_of;
+use crate::text::{self, some_of};
 
 /// How many folders may be wrapped around a class.
 const MOST_WRAPPERS: usize = 4;
@@ -38,25 +40,21 @@ pub struct Submission {
     /// What the export calls it.
     pub name: String,
     pub students: Vec<Student>,
-    pub pieces: Vec<Piece>,
+    pub uploads: Vec<Upload>,
 }
 
-pub struct Piece {
+impl Submission {
+    /// A second Canvas user whom its name could mean.
+    pub(super) fn other_id(&self) -> Option<&str> {
+        let mut labels = self.uploads.iter().map(|upload| &upload.label);
+        labels.find_map(|label| label.other_id.as_deref())
+    }
+}
+
+/// A file or a folder of a submission.
+pub struct Upload {
     pub item: Item,
     pub label: Label,
-}
-
-/// Its texts are free of control characters.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Student {
-    pub name: String,
-    pub id: String,
-    pub email: Option<String>,
-    pub site: Site,
-    /// Only Canvas says.
-    pub late: Option<bool>,
-    /// The name of this student's files among the results. It is theirs alone.
-    pub file: String,
 }
 
 /// Something in the export that was not graded.
@@ -68,10 +66,15 @@ pub struct Stray {
 
 impl Roster {
     /// `ours` are this run's own paths, which may lie in the export. `scratch` is a spare folder.
-    pub fn read(export: &Export, ours: &[PathBuf], scratch: &Path) -> Result<Self, ClassError> {
+    pub fn read(
+        export: &Export,
+        ours: &[PathBuf],
+        canvas_users: &Users,
+        scratch: &Path,
+    ) -> Result<Self, ClassError> {
         let mut roster = Self::default();
         let mut submitters = Submitters::new();
-        let mut owned = BTreeMap::<(Site, String), Vec<Piece>>::new();
+        let (mut uploads, mut paperwork) = (Vec::new(), Vec::new());
         for item in roster.unwrap(export, &export.top(), ours, 0)? {
             let label = Label::read(&item.name, item.kind == Kind::Folder);
             if item.name == submitters::FILE {
@@ -82,29 +85,55 @@ impl Roster {
                         .push(text::escape(format!("{} cannot be read: {why}", item.path))),
                 }
             } else if label.site == Site::Plain && is_paperwork(&item) {
-                roster.stray(&item, "it is not a submission");
+                paperwork.push(item);
             } else {
-                let pieces = owned.entry((label.site, label.id.clone())).or_default();
-                pieces.push(Piece { item, label });
+                uploads.push(Upload { item, label });
             }
         }
+        let labels = uploads.iter_mut().map(|upload| &mut upload.label);
+        canvas_groups::settle(labels.collect(), canvas_users);
+        let has_clones = label_clones(export, &mut uploads);
+        let mut identifiers = BTreeMap::new();
+        for item in paperwork {
+            let is_table = has_clones && layout::has_extension(&item.name, &["csv"]);
+            match is_table
+                .then(|| read_identifiers(export, &item, scratch))
+                .flatten()
+            {
+                Some(more) => identifiers.extend(more),
+                None => roster.stray(&item, "it is not a submission"),
+            }
+        }
+        let mut owned = BTreeMap::<(Site, String), Vec<Upload>>::new();
+        for mut upload in uploads {
+            let label = &mut upload.label;
+            if let (Site::Classroom, Some(name)) =
+                (label.site, identifiers.get(&label.id.to_lowercase()))
+            {
+                label.student.clone_from(name);
+            }
+            owned
+                .entry((label.site, label.id.clone()))
+                .or_default()
+                .push(upload);
+        }
         // Canvas gives one id one name. Where names differ, the numbers were a date or the like.
-        let is_mixed = |(site, _): &(Site, String), pieces: &mut Vec<Piece>| {
+        let is_mixed = |(site, _): &(Site, String), uploads: &mut Vec<Upload>| {
             *site == Site::Canvas
-                && pieces
+                && uploads
                     .iter()
-                    .any(|piece| piece.label.student != pieces[0].label.student)
+                    .any(|upload| upload.label.student != uploads[0].label.student)
         };
         let misread: Vec<_> = owned
             .extract_if(.., is_mixed)
-            .flat_map(|(_, pieces)| pieces)
+            .flat_map(|(_, uploads)| uploads)
             .collect();
-        for Piece { item, .. } in misread {
+        for Upload { item, .. } in misread {
             let label = Label::plain(&item.name, item.kind == Kind::Folder);
             owned
                 .entry((label.site, label.id.clone()))
                 .or_default()
-                .push(Piece { item, label });
+                .push(Upload { item, label });
         }
         let unnamed = owned.keys().filter(|(site, _)| *site == Site::Gradescope);
         let mut unnamed: Vec<_> = unnamed.map(|(_, id)| format!("submission_{id}")).collect();
@@ -115,22 +144,21 @@ impl Roster {
                 .warnings
                 .push(format!("no {file} names the students of {folders}"));
         }
-        for pieces in owned.into_values() {
-            roster.add(pieces, &mut submitters);
+        for uploads in owned.into_values() {
+            roster.add(uploads, &mut submitters);
         }
         for (name, group) in submitters {
             roster.submissions.push(Submission {
                 site: Site::Gradescope,
                 students: group.iter().map(|one| member(one, &name)).collect(),
                 name,
-                pieces: Vec::new(),
+                uploads: Vec::new(),
             });
         }
         if roster.submissions.is_empty() {
             let problem = "holds no submissions: no folder, archive or source file of a student";
             return Err(ClassError::at(export.path(), problem));
         }
-        roster.part_namesakes();
         Ok(roster)
     }
 
@@ -173,20 +201,20 @@ impl Roster {
         Ok(unwrapped)
     }
 
-    /// Makes a submission of the pieces that bear one id.
-    fn add(&mut self, mut pieces: Vec<Piece>, submitters: &mut Submitters) {
-        let is_prose = |piece: &Piece| {
-            let is_loose = piece.label.site == Site::Plain && piece.item.kind == Kind::File;
-            piece.label.is_typed
-                || (is_loose && layout::has_extension(&piece.item.name, &DOCUMENTS))
+    /// Makes a submission of the uploads that bear one id.
+    fn add(&mut self, mut uploads: Vec<Upload>, submitters: &mut Submitters) {
+        let is_prose = |upload: &Upload| {
+            let is_loose = upload.label.site == Site::Plain && upload.item.kind == Kind::File;
+            upload.label.is_typed
+                || (is_loose && layout::has_extension(&upload.item.name, &DOCUMENTS))
         };
-        if !pieces.iter().all(is_prose) {
-            for piece in pieces.extract_if(.., |piece| is_prose(piece)) {
-                self.stray(&piece.item, "it is text beside its student's program");
+        if !uploads.iter().all(is_prose) {
+            for upload in uploads.extract_if(.., |upload| is_prose(upload)) {
+                self.stray(&upload.item, "it is text beside its student's program");
             }
         }
-        pieces.sort_by_key(|piece| piece.label.upload);
-        let Some(Piece { label, .. }) = pieces.last() else {
+        uploads.sort_by_key(|upload| upload.label.upload);
+        let Some(Upload { label, item }) = uploads.last() else {
             return;
         };
         let (site, name) = (label.site, label.student.clone());
@@ -200,54 +228,48 @@ impl Roster {
         };
         self.submissions.push(Submission {
             site,
-            name,
+            name: if site == Site::Classroom {
+                item.name.clone()
+            } else {
+                name
+            },
             students,
-            pieces,
+            uploads,
         });
-    }
-
-    /// Where students would share a file, adds to each name a digest of what sets it apart.
-    fn part_namesakes(&mut self) {
-        let students = self.submissions.iter().flat_map(|one| &one.students);
-        let mut seen = BTreeSet::new();
-        let files = students.map(|student| student.file.clone());
-        let shared: BTreeSet<_> = files.filter(|file| !seen.insert(file.clone())).collect();
-        for submission in &mut self.submissions {
-            for (place, student) in submission.students.iter_mut().enumerate() {
-                if shared.contains(&student.file) {
-                    let apart = (student.site, &submission.name, &student.id, place);
-                    let digest = Fingerprint::default().with(format!("{apart:?}")).finish();
-                    student.file += &format!("-{}", &digest[..12]);
-                }
-            }
-        }
     }
 }
 
-impl Student {
-    fn new(site: Site, name: &str, id: &str) -> Self {
-        let words = |text: &str| {
-            let start: String = text.to_lowercase().chars().take(25).collect();
-            let words = start.split(|c: char| !c.is_alphanumeric());
-            let words = words.filter(|word| !word.is_empty()).map(str::to_owned);
-            words.collect::<Vec<_>>()
+/// Relabels the folders by login, and says so, if they are the clones of a Classroom assignment.
+fn label_clones(export: &Export, uploads: &mut [Upload]) -> bool {
+    let is_folder =
+        |one: &&mut Upload| one.label.site == Site::Plain && one.item.kind == Kind::Folder;
+    let folders: Vec<_> = uploads.iter_mut().filter(is_folder).collect();
+    let names: Vec<_> = folders.iter().map(|folder| &*folder.item.name).collect();
+    let top = export
+        .path()
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy();
+    let wrapper = folders
+        .first()
+        .and_then(|first| first.item.path.rsplit('/').nth(2));
+    let is_clone = |folder: &&mut Upload| {
+        let inside = export.list(&folder.item).unwrap_or_default();
+        inside
+            .iter()
+            .any(|item| matches!(&*item.name, ".git" | ".github"))
+    };
+    let are_clones = || folders.iter().all(is_clone);
+    let Some(prefix) = classroom::prefix(wrapper.unwrap_or(&top), &names, are_clones) else {
+        return false;
+    };
+    for Upload { item, label } in folders {
+        *label = Label {
+            site: Site::Classroom,
+            ..Label::plain(&item.name[prefix.len()..], true)
         };
-        let mut file = words(name);
-        if name != id {
-            file.extend(words(id));
-        }
-        Self {
-            name: text::escape(name.trim()),
-            id: text::escape(id.trim()),
-            email: None,
-            site,
-            late: None,
-            file: match file.join("-") {
-                nothing if nothing.is_empty() => "student".to_owned(),
-                file => file,
-            },
-        }
     }
+    true
 }
 
 /// A student whom Gradescope names, by whatever it knows of them.
@@ -289,7 +311,10 @@ fn holds_a_class(export: &Export, folder: &Item) -> bool {
     // A folder on disk was chosen by hand, but most tools that zip a folder include its name.
     let is_zipped_class =
         folder.on_disk().is_none() && inside.len() > 1 && !inside.iter().any(is_part_of_a_program);
-    site(folder) == Site::Plain && (is_zipped_class || inside.iter().any(is_from_a_site))
+    let names: Vec<_> = inside.iter().map(|item| &*item.name).collect();
+    let holds_clones = classroom::prefix(&folder.name, &names, || false).is_some();
+    site(folder) == Site::Plain
+        && (is_zipped_class || holds_clones || inside.iter().any(is_from_a_site))
 }
 
 fn read_submitters(export: &Export, item: &Item, scratch: &Path) -> Result<Submitters, String> {
@@ -297,4 +322,16 @@ fn read_submitters(export: &Export, item: &Item, scratch: &Path) -> Result<Submi
     taken.map_err(|error| error.to_string())?;
     let file = File::open(scratch.join(submitters::FILE)).map_err(|error| error.to_string())?;
     submitters::read(BufReader::new(file))
+}
+
+fn read_identifiers(
+    export: &Export,
+    item: &Item,
+    scratch: &Path,
+) -> Option<BTreeMap<String, String>> {
+    const COPY: &str = "roster.csv";
+    export
+        .take_file(item, COPY, scratch, &mut Budget::new(64, 2))
+        .ok()?;
+    classroom::identifiers(&fs::read(scratch.join(COPY)).ok()?)
 }

@@ -3,29 +3,44 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
+use super::alerts::Evidence;
+use super::contest;
+use super::error::ClassError;
+use super::export::Export;
+use super::fingerprint::Fingerprint;
 use super::gather::{Gathered, gather};
-use super::record::Graded;
-use super::{ClassError, Export, Fingerprint, Overrides, Record, Roster, Row, Store, contest};
+use super::marks::Marks;
+use super::overrides::Overrides;
+use super::points::StaffPoints;
+use super::record::{Graded, Record};
+use super::roster::Roster;
+use super::row::Row;
+use super::sources::Sources;
+use super::store::Store;
 use crate::grade::{GradeError, Grader};
-use crate::report;
 use crate::sandbox::Scratch;
-use crate::submission::{Choices, Unjudged};
+use crate::submission::{Choices, Staged, Unjudged};
 
 pub struct Run<'a> {
     pub grader: &'a Grader<'a>,
     pub export: &'a Export,
     pub roster: &'a Roster,
     pub overrides: &'a Overrides,
+    pub marks: &'a Marks,
     pub store: &'a Store,
+    pub sources: Option<&'a Sources>,
     /// Of what the whole class shares.
     pub settings: Fingerprint,
+    /// Renders a student's page.
+    pub page: fn(&Record) -> Result<String, minijinja::Error>,
 }
 
 /// What became of one submission.
-pub struct Outcome {
-    pub rows: Vec<Row>,
+pub struct SubmissionResult {
+    pub(super) rows: Vec<Row>,
     /// Whether an earlier run's grading still held.
-    pub is_reused: bool,
+    pub(super) is_reused: bool,
+    pub(super) evidence: Option<Evidence>,
     is_built: bool,
 }
 
@@ -38,25 +53,28 @@ struct Ready {
 }
 
 impl Run<'_> {
-    /// Gives an outcome for each submission, in the roster's order, and calls `done` after each.
+    /// Gives a result for each submission, in the roster's order, and calls `done` after each.
     pub fn grade_all(
         &self,
         jobs: usize,
         done: &(dyn Fn() + Sync),
-    ) -> Result<Vec<Outcome>, ClassError> {
+    ) -> Result<Vec<SubmissionResult>, ClassError> {
         let (count, next) = (self.roster.submissions.len(), AtomicUsize::new(0));
         let take_turns = || {
-            let mut outcomes = Vec::new();
+            let mut results = Vec::new();
             let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
             for place in places.take_while(|&place| place < count) {
                 let stop_everyone = |_: &ClassError| next.store(count, Ordering::Relaxed);
-                outcomes.push((place, self.settle(place, None).inspect_err(stop_everyone)?));
+                results.push((
+                    place,
+                    self.grade_one(place, None).inspect_err(stop_everyone)?,
+                ));
                 done();
             }
-            Ok(outcomes)
+            Ok(results)
         };
         let workers = jobs.min(count);
-        let mut outcomes = thread::scope(|scope| {
+        let mut results = thread::scope(|scope| {
             let start = |_| scope.spawn(|| in_threads(jobs / workers, take_turns));
             let workers: Vec<_> = (0..workers).map(start).collect();
             workers.into_iter().try_fold(Vec::new(), |mut all, worker| {
@@ -65,21 +83,21 @@ impl Run<'_> {
                 Ok::<_, ClassError>(all)
             })
         })?;
-        outcomes.sort_by_key(|(place, _)| *place);
-        Ok(outcomes.into_iter().map(|(_, outcome)| outcome).collect())
+        results.sort_by_key(|(place, _)| *place);
+        Ok(results.into_iter().map(|(_, result)| result).collect())
     }
 
     /// Times everyone whose program was built, one case at a time.
     pub fn hold_contest(
         &self,
         contest: &Grader,
-        outcomes: &mut [Outcome],
+        results: &mut [SubmissionResult],
         done: &(dyn Fn() + Sync),
     ) -> Result<(), ClassError> {
         in_threads(1, || {
-            for (place, outcome) in outcomes.iter_mut().enumerate() {
-                if outcome.is_built {
-                    outcome.rows = self.settle(place, Some(contest))?.rows;
+            for (place, result) in results.iter_mut().enumerate() {
+                if result.is_built {
+                    result.rows = self.grade_one(place, Some(contest))?.rows;
                 }
                 done();
             }
@@ -88,9 +106,19 @@ impl Run<'_> {
     }
 
     /// Grades one submission, unless that has been done, and writes its students' files.
-    fn settle(&self, place: usize, contest: Option<&Grader>) -> Result<Outcome, ClassError> {
+    fn grade_one(
+        &self,
+        place: usize,
+        contest: Option<&Grader>,
+    ) -> Result<SubmissionResult, ClassError> {
         let (graded, is_reused, gathered) = match self.prepare(place) {
             Ok(mut ready) => {
+                if let Some(sources) = self.sources.filter(|_| contest.is_none()) {
+                    // Grading will say what is wrong with files that cannot be unpacked.
+                    if let Ok(staged) = Staged::new(&ready.gathered.folder, self.grader.sandbox) {
+                        sources.write(&self.roster.submissions[place], &staged)?;
+                    }
+                }
                 let stored = self.stored(place, &ready);
                 let is_reused = stored.is_some();
                 let mut graded = stored.map_or_else(|| self.grade(&ready), Ok)?;
@@ -98,7 +126,7 @@ impl Run<'_> {
                     match contest::enter(grader, &ready.gathered.folder, &ready.choices) {
                         Ok(entry) => graded.contest = Some(entry),
                         Err(error) => {
-                            let doubt = format!("not ranked: {}", excuse(error)?.reason);
+                            let doubt = format!("not ranked: {}", as_unjudged(error)?.reason);
                             ready.gathered.doubts.push(doubt);
                         }
                     }
@@ -107,43 +135,57 @@ impl Run<'_> {
             }
             Err(error) => (self.unjudged(error)?, false, Gathered::default()),
         };
+        // The suite's own warnings are the whole class's, and the summary has them once.
+        let own = graded
+            .report
+            .warnings
+            .iter()
+            .filter(|one| !self.grader.suite.warnings.contains(one));
+        let doubts: Vec<_> = gathered.doubts.iter().chain(own).cloned().collect();
         let mut rows = Vec::new();
         let submission = &self.roster.submissions[place];
         for student in &submission.students {
-            let ruling = self.overrides.ruling(&student.file);
-            let record = Record::new(student, graded.clone(), ruling, &gathered.changes);
+            let (marks, from_sheet) = self.marks.of(&student.file);
+            let from_override = self.overrides.points(&student.file).cloned();
+            let staff = StaffPoints {
+                from_override,
+                from_sheet,
+                marks,
+            };
+            let record = Record::new(student, graded.clone(), staff, &gathered.changes);
             let file = |extension| Store::student_file(&student.file, extension);
-            (self.store).write(&file("json"), report::json::render(&record))?;
-            (self.store).write(&file("html"), report::class_page::student(&record)?)?;
-            rows.push(Row::new(record, submission, &gathered.doubts));
+            self.store.write_json(&file("json"), &record)?;
+            self.store.write(&file("html"), (self.page)(&record)?)?;
+            rows.push(Row::new(record, submission, doubts.clone()));
         }
-        Ok(Outcome {
+        Ok(SubmissionResult {
             rows,
             is_reused,
+            evidence: Evidence::of(&graded.report),
             is_built: graded.report.build.ok && graded.report.outcome.unjudged().is_none(),
         })
     }
 
     fn prepare(&self, place: usize) -> Result<Ready, GradeError> {
-        let (spare, mends) = (
+        let (spare, supplied) = (
             self.grader.sandbox.scratch()?,
             self.grader.sandbox.scratch()?,
         );
         let mut gathered = gather(self.export, &self.roster.submissions[place], spare.path())?;
         let mut choices = Choices::default();
-        if let Some(mend) = self.overrides.mend(place) {
-            choices = mend.choices(mends.path())?;
-            gathered.changes.extend(mend.changes());
+        if let Some(build) = self.overrides.build(place) {
+            choices = build.choices(supplied.path())?;
+            gathered.changes.extend(build.changes());
         }
         let print = self.settings.clone().with(format!("{:?}", choices.source));
         let print = print.with_folder(&gathered.folder);
-        let print = print.and_then(|print| print.with_folder(mends.path()));
+        let print = print.and_then(|print| print.with_folder(supplied.path()));
         Ok(Ready {
             gathered,
             choices,
             // Grading will say what is wrong with files that cannot be read.
             fingerprint: print.ok().map(Fingerprint::finish),
-            _scratch: [spare, mends],
+            _scratch: [spare, supplied],
         })
     }
 
@@ -152,7 +194,9 @@ impl Run<'_> {
         let mut students = self.roster.submissions[place].students.iter();
         students.find_map(|student| {
             let file = Store::student_file(&student.file, "json");
-            self.store.read::<Record>(&file)?.reuse(fingerprint)
+            self.store
+                .read::<Record>(&file)?
+                .reuse(fingerprint, self.grader.rubric.max_score)
         })
     }
 
@@ -169,7 +213,7 @@ impl Run<'_> {
 
     fn unjudged(&self, error: GradeError) -> Result<Graded, ClassError> {
         Ok(Graded {
-            report: self.grader.unjudged("", excuse(error)?),
+            report: self.grader.unjudged("", as_unjudged(error)?),
             contest: None,
             fingerprint: None,
         })
@@ -177,7 +221,7 @@ impl Run<'_> {
 }
 
 /// A broken suite stops the class. The machine's fault leaves one student for the next run.
-fn excuse(error: GradeError) -> Result<Unjudged, ClassError> {
+fn as_unjudged(error: GradeError) -> Result<Unjudged, ClassError> {
     match error {
         GradeError::Unjudged(why) => Ok(why),
         GradeError::Suite(error) => Err(error.into()),

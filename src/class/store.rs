@@ -3,9 +3,10 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::ClassError;
+use super::error::ClassError;
 
 /// Marks the folder as ours, and is locked while a run writes there.
 const LOCK: &str = ".gridmark-lock";
@@ -22,21 +23,28 @@ impl Store {
     pub const CONTEST: &str = "contest.csv";
     pub const INDEX: &str = "index.html";
     pub const SUMMARY: &str = "class.json";
+    pub const FEEDBACK: &str = "feedback.zip";
+    /// A person may fill this one in where it lies.
+    pub const MARKS: &str = "marks.csv";
+    /// The files that a run replaces without looking at them.
+    pub const REPLACED: [&str; 6] = [
+        Self::GRADES,
+        Self::GRADEBOOK,
+        Self::CONTEST,
+        Self::INDEX,
+        Self::SUMMARY,
+        Self::FEEDBACK,
+    ];
 
     pub fn open(folder: &Path) -> Result<Self, ClassError> {
-        let written = [
-            Self::GRADES,
-            Self::GRADEBOOK,
-            Self::CONTEST,
-            Self::INDEX,
-            Self::SUMMARY,
-        ];
-        let in_the_way = written.iter().find(|name| folder.join(name).exists());
+        let in_the_way = Self::REPLACED
+            .iter()
+            .find(|name| folder.join(name).exists());
         if let Some(name) = in_the_way.filter(|_| !folder.join(LOCK).exists()) {
             let problem = format!("holds a {name} that gridmark did not write; give another --out");
             return Err(ClassError::at(folder, problem));
         }
-        let unwritable = |error| unwritable(folder, error);
+        let unwritable = |error| ClassError::unwritable(folder, error);
         fs::create_dir_all(folder.join(STUDENTS)).map_err(unwritable)?;
         let lock = File::create(folder.join(LOCK)).map_err(unwritable)?;
         // Some network disks cannot lock at all, which is no reason to refuse them.
@@ -63,6 +71,14 @@ impl Store {
         serde_json::from_slice(&fs::read(self.path(name)).ok()?).ok()
     }
 
+    pub fn write_json(&self, name: &str, data: &impl Serialize) -> Result<(), ClassError> {
+        let json = serde_json::to_string_pretty(data);
+        self.write(
+            name,
+            json.map_err(|error| ClassError::unwritable(&self.path(name), error))? + "\n",
+        )
+    }
+
     /// Replaces a file in one step. One that would not change keeps its date.
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<(), ClassError> {
         let (path, contents) = (self.path(name), contents.as_ref());
@@ -74,11 +90,7 @@ impl Store {
         let written = fs::write(&partial, contents).and_then(|()| fs::rename(&partial, &path));
         written.map_err(|error| {
             let _ = fs::remove_file(&partial);
-            unwritable(&path, error)
+            ClassError::unwritable(&path, error)
         })
     }
-}
-
-fn unwritable(path: &Path, cause: std::io::Error) -> ClassError {
-    ClassError::at(path, format!("cannot be written: {cause}"))
 }

@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::contest::Entry;
+use super::alerts;
+use super::contest::Timing;
 use super::gradebook::Matching;
-use super::overrides::Ruling;
+use super::points::round;
 use super::record::FORMAT;
-use super::roster::{Stray, Student, Submission};
-use super::run::Outcome;
-use super::{Record, Run, Status, Store};
-use crate::grade::{GradeError, GroupWorth, failure_groups};
-use crate::submission::Unjudged;
+use super::roster::Stray;
+use super::row::Row;
+use super::run::{Run, SubmissionResult};
+use super::store::Store;
+use super::student::Student;
+use crate::grade::GroupWorth;
 use crate::suite::Clause;
 use crate::text;
 
@@ -22,8 +24,12 @@ pub struct Summary {
     pub gridmark: String,
     pub suite: String,
     pub title: String,
+    /// What to read before anything else, such as that the suite may be at fault.
+    pub alerts: Vec<String>,
+    /// With the manual groups.
     pub max_score: f64,
     pub groups: Vec<Group>,
+    pub manual: Vec<Group>,
     /// How many submissions this run graded, and for how many an earlier run's grading held.
     pub graded: usize,
     pub reused: usize,
@@ -37,35 +43,21 @@ pub struct Summary {
     pub strays: Vec<Stray>,
     pub litter: usize,
     pub warnings: Vec<String>,
-    /// The folder of overrides, as it was given.
+    #[serde(flatten)]
+    pub given: StaffFiles,
+}
+
+/// The folder of overrides and the sheet of marks, as they were given.
+#[derive(Default, Serialize, Deserialize)]
+pub struct StaffFiles {
     pub overrides: Option<String>,
+    pub marks: Option<String>,
 }
 
 #[derive(Serialize)]
 pub struct Group {
     pub name: String,
     pub max_score: f64,
-}
-
-/// All that is kept in memory of a student's result.
-#[derive(Serialize)]
-pub struct Row {
-    #[serde(flatten)]
-    pub student: Student,
-    /// Their files and folders in the export.
-    pub entries: Vec<String>,
-    pub score: Option<f64>,
-    pub status: Status,
-    /// What each of the summary's groups earned; empty for a submission that was not judged.
-    pub groups: Vec<f64>,
-    pub unjudged: Option<Unjudged>,
-    pub zeroed: Option<String>,
-    pub doubts: Vec<String>,
-    pub ruling: Option<Ruling>,
-    /// The clauses that cost points.
-    pub broken: Vec<String>,
-    pub contest: Option<Entry>,
-    pub rank: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -78,94 +70,70 @@ pub struct Broken {
 #[derive(Serialize)]
 pub struct Change {
     pub name: String,
+    /// Whether the last export lacked this student.
+    pub is_new: bool,
     pub from: Option<f64>,
     pub to: Option<f64>,
 }
 
 /// What is read back of the last summary.
 #[derive(Deserialize)]
-struct Last {
+pub struct LastRun {
     format: u32,
     students: Vec<LastRow>,
-    overrides: Option<String>,
+    #[serde(flatten)]
+    given: StaffFiles,
 }
 
 #[derive(Deserialize)]
 struct LastRow {
-    name: String,
-    file: String,
+    #[serde(flatten)]
+    student: Student,
     score: Option<f64>,
 }
 
-impl Row {
-    pub(super) fn new(record: Record, submission: &Submission, doubts: &[String]) -> Self {
-        let Record {
-            student,
-            class,
-            report,
-        } = record;
-        let costly = failure_groups(&report)
-            .into_iter()
-            .filter(|l| l.example.scored);
-        let broken = costly.filter_map(|group| Some(group.clause?.0.to_owned()));
-        Self {
-            student,
-            entries: submission
-                .pieces
-                .iter()
-                .map(|piece| text::escape(&piece.item.path))
-                .collect(),
-            score: report.outcome.score(),
-            status: class.status,
-            groups: report.groups.iter().map(|group| group.score).collect(),
-            broken: broken.collect(),
-            unjudged: report.outcome.unjudged().cloned(),
-            zeroed: report.outcome.zeroed().map(Into::into),
-            doubts: doubts.to_vec(),
-            ruling: class.ruling,
-            contest: class.contest,
-            rank: None,
-        }
+impl LastRun {
+    pub fn read(store: &Store) -> Option<Self> {
+        store
+            .read(Store::SUMMARY)
+            .filter(|last: &Self| last.format == FORMAT)
     }
 
-    /// Why a person should look at this submission, if one should.
-    pub fn concerns(&self) -> Vec<String> {
-        let main = match (self.status, &self.unjudged, &self.zeroed) {
-            (Status::ByHand, ..) => None,
-            (_, Some(why), _) => Some(format!("no score: {}", why.reason)),
-            (_, _, Some(why)) => Some(format!("zero: {why}")),
-            _ if self.score == Some(0.0) && !self.groups.is_empty() => {
-                Some("zero: is this the right program?".to_owned())
-            }
-            _ => None,
-        };
-        main.into_iter().chain(self.doubts.clone()).collect()
+    pub fn students(&self) -> Vec<&Student> {
+        self.students.iter().map(|row| &row.student).collect()
     }
 }
 
 impl Summary {
-    pub fn new(
-        run: &Run,
-        outcomes: Vec<Outcome>,
-        overrides: Option<String>,
-    ) -> Result<Self, GradeError> {
+    pub fn new(run: &Run, results: Vec<SubmissionResult>, given: StaffFiles) -> Self {
         let (suite, rubric) = (run.grader.suite, &run.grader.rubric);
         let group = |group: &GroupWorth| Group {
             name: group.name.clone(),
             max_score: group.max_score,
         };
-        let reused = outcomes.iter().filter(|outcome| outcome.is_reused).count();
-        let graded = outcomes.len() - reused;
-        let mut students: Vec<_> = outcomes.into_iter().flat_map(|one| one.rows).collect();
+        let manual = run.marks.blank.iter().map(|mark| Group {
+            name: mark.group.clone(),
+            max_score: mark.max_score,
+        });
+        let reused = results.iter().filter(|result| result.is_reused).count();
+        let graded = results.len() - reused;
+        let evidence: Vec<_> = results
+            .iter()
+            .filter_map(|one| one.evidence.as_ref())
+            .collect();
+        let alerts = alerts::about_suite(&evidence);
+        let mut students: Vec<_> = results.into_iter().flat_map(|one| one.rows).collect();
         students
             .sort_by_cached_key(|row| (row.student.name.to_lowercase(), row.student.id.clone()));
-        let mut summary = Self {
+        Self {
             format: FORMAT,
             gridmark: env!("CARGO_PKG_VERSION").to_owned(),
             suite: text::escape(&suite.name),
             title: text::escape(&suite.title),
-            max_score: rubric.max_score,
+            alerts,
+            max_score: run.marks.max_score,
             groups: rubric.groups.iter().map(group).collect(),
+            manual: manual.collect(),
             graded,
             reused,
             broken: broken(run, &students),
@@ -174,42 +142,56 @@ impl Summary {
             gradebook: None,
             strays: run.roster.strays.clone(),
             litter: run.roster.litter,
-            warnings: [&run.roster.warnings[..], &run.overrides.warnings].concat(),
-            overrides,
-        };
-        let last = run.store.read::<Last>(Store::SUMMARY);
-        if let Some(last) = last.filter(|last| last.format == FORMAT) {
-            summary.compare_with(last);
+            warnings: [
+                &run.roster.warnings[..],
+                &run.overrides.warnings,
+                &run.marks.warnings,
+            ]
+            .concat(),
+            given,
         }
-        Ok(summary)
     }
 
-    fn compare_with(&mut self, last: Last) {
-        let by_file = |row: LastRow| (row.file, (row.name, row.score));
+    pub fn compare_with(&mut self, last: LastRun) {
+        let by_file = |row: LastRow| (row.student.file, (row.student.name, row.score));
         let mut before: BTreeMap<_, _> = last.students.into_iter().map(by_file).collect();
         for row in &self.students {
-            let from = before
-                .remove(&row.student.file)
-                .and_then(|(_, score)| score);
+            let old = before.remove(&row.student.file);
+            let (is_new, from) = (old.is_none(), old.and_then(|(_, score)| score));
             if from != row.score {
                 let (name, to) = (row.student.name.clone(), row.score);
-                self.changes.push(Change { name, from, to });
+                self.changes.push(Change {
+                    name,
+                    is_new,
+                    from,
+                    to,
+                });
             }
         }
         for (name, _) in before.into_values() {
             let warning = format!("{name} is no longer in the export; their old page remains");
             self.warnings.push(text::escape(warning));
         }
-        if let (Some(folder), None) = (last.overrides, &self.overrides) {
-            let warning = format!("the last run had --overrides {folder}, and this one has none");
-            self.warnings.push(text::escape(warning));
+        for (flag, then, now) in [
+            ("overrides", last.given.overrides, &self.given.overrides),
+            ("marks", last.given.marks, &self.given.marks),
+        ] {
+            if let (Some(path), None) = (then, now) {
+                let warning = format!("the last run had --{flag} {path}, and this one has none");
+                self.warnings.push(text::escape(warning));
+            }
         }
     }
 
-    /// Gives each contestant a rank. Equal entries share one.
+    /// Why a person should look at this student's submission, if one should.
+    pub fn concerns(&self, row: &Row) -> Vec<String> {
+        row.concerns(self.groups.iter().any(|group| group.max_score > 0.0))
+    }
+
+    /// Gives each contestant a rank. Equal timings share one.
     pub fn rank(&mut self) {
         let mut entries: Vec<_> = self.students.iter().filter_map(|row| row.contest).collect();
-        entries.sort_by(Entry::order);
+        entries.sort_by(Timing::order);
         for row in &mut self.students {
             let ahead = |own| entries.partition_point(|other| other.order(&own).is_lt());
             row.rank = row.contest.map(|own| 1 + ahead(own));
@@ -217,7 +199,7 @@ impl Summary {
     }
 
     /// The ranked students, from the winner down.
-    pub fn ranking(&self) -> Vec<(usize, &Row, Entry)> {
+    pub fn ranking(&self) -> Vec<(usize, &Row, Timing)> {
         let rows = self.students.iter();
         let mut ranking: Vec<_> = (rows.filter_map(|r| Some((r.rank?, r, r.contest?)))).collect();
         ranking.sort_by_key(|(rank, ..)| *rank);
@@ -234,7 +216,7 @@ impl Summary {
     pub fn median(&self) -> Option<f64> {
         let scores = self.scores();
         let middle = scores.get(scores.len() / 2)? + scores[(scores.len() - 1) / 2];
-        Some((middle * 50.0).round() / 100.0)
+        Some(round(middle / 2.0))
     }
 }
 

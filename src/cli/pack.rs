@@ -62,7 +62,9 @@ impl Args {
 
     /// This command's options, as `grade` takes them.
     fn options(&self) -> anyhow::Result<Vec<String>> {
-        let Overrides { limits, compare } = self.suite.overrides();
+        let Overrides {
+            limits, compare, ..
+        } = self.suite.overrides();
         let CaseArgs { only, strict, seed } = &self.cases;
         let mut options = vec![format!("--seed={seed}")];
         options.extend(strict.then(|| "--strict".to_owned()));

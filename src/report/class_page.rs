@@ -19,7 +19,7 @@ pub fn index(summary: &Summary) -> Result<String, Error> {
     let row = |row: &Row| {
         context! {
             page => Store::student_file(&row.student.file, "html"),
-            concerns => Serde(row.concerns()),
+            concerns => Serde(summary.concerns(row)),
             ..Value::from(Serde(row))
         }
     };
@@ -30,6 +30,9 @@ pub fn index(summary: &Summary) -> Result<String, Error> {
         gridmark => &summary.gridmark,
         max_score => summary.max_score,
         groups => Serde(&summary.groups),
+        manual => Serde(&summary.manual),
+        alerts => Serde(&summary.alerts),
+        gradebook_lists => Serde(summary.gradebook.as_ref().map(|book| book.lists())),
         broken => Serde(&summary.broken),
         changes => Serde(&summary.changes),
         gradebook => Serde(&summary.gradebook),

@@ -1,10 +1,10 @@
 //! Each site's download, and what students put in it.
 
-use crate::support::*;
+use crate::fixtures::*;
 
 /// The grades from these entries, which must be the same whether they are zipped or not.
 fn grades_of(entries: &[(&str, &[u8])], status: i32) -> Vec<String> {
-    let (zipped, unpacked) = (Desk::new(), Desk::new());
+    let (zipped, unpacked) = (Rig::course(), Rig::course());
     zipped.write("export", zip(entries));
     for (name, bytes) in entries {
         unpacked.write(&format!("export/{name}"), bytes);
@@ -129,40 +129,40 @@ fn a_gradescope_group_shares_its_grade_and_nobody_is_dropped() {
 
 #[test]
 fn a_group_is_graded_once_and_a_member_s_files_show_no_other() {
-    let desk = Desk::new();
-    desk.write("export/submission_metadata.yml", METADATA);
-    desk.write("export/submission_1/a.c", program(UNSIGNED));
-    desk.write(
+    let rig = Rig::course();
+    rig.write("export/submission_metadata.yml", METADATA);
+    rig.write("export/submission_1/a.c", program(UNSIGNED));
+    rig.write(
         "overrides/001/override.toml",
         "adjust = -1\nreason = 'No log.'",
     );
     assert_has(
-        &desk.class("--overrides overrides", 2).stdout,
+        &rig.class("--overrides overrides", 2).stdout,
         "3 students (2 submissions graded",
     );
     for file in ["html", "json"] {
-        let own = desk.read(&format!("out/students/student-02-s02-example-edu.{file}"));
+        let own = rig.read(&format!("out/students/student-02-s02-example-edu.{file}"));
         assert_has(&own, "Student 02");
         assert_lacks(&own, "Student 01");
         assert_lacks(&own, "No log.");
     }
-    assert_has(&desk.grades()[0], ",5,10,");
+    assert_has(&rig.grades()[0], ",5,10,");
 }
 
 #[test]
 fn broken_metadata_costs_the_names_and_not_the_grades() {
-    let desk = Desk::new();
-    desk.write("export/submission_metadata.yml", "a: [");
-    desk.write("export/submission_1/a.c", program(RIGHT));
-    let said = desk.class("", 0).stdout;
+    let rig = Rig::course();
+    rig.write("export/submission_metadata.yml", "a: [");
+    rig.write("export/submission_1/a.c", program(RIGHT));
+    let said = rig.class("", 0).stdout;
     assert_has(&said, "submission_metadata.yml cannot be read");
     assert_has(&said, "names the students of submission_1");
-    assert_eq!(desk.grades(), ["submission_1,1,,10,10,graded,4,6"]);
+    assert_eq!(rig.grades(), ["submission_1,1,,10,10,graded,4,6"]);
 }
 
 #[test]
 fn a_bad_submission_costs_one_student_and_says_why() {
-    let (desk, right) = (Desk::new(), program(RIGHT));
+    let (rig, right) = (Rig::course(), program(RIGHT));
     let deep = format!("07/{}a.c", "d/".repeat(40));
     let mut export = zip(&[
         ("01/a.c", &right),
@@ -179,9 +179,9 @@ fn a_bad_submission_costs_one_student_and_says_why() {
     ]);
     let sound = export.windows(5).position(|bytes| bytes == b"sound");
     export[sound.unwrap()] = b'w';
-    desk.write("export", export);
-    desk.class("", 2);
-    assert_eq!(desk.grades()[0], "01,01,,10,10,graded,4,6");
+    rig.write("export", export);
+    rig.class("", 2);
+    assert_eq!(rig.grades()[0], "01,01,,10,10,graded,4,6");
     let causes = [
         "02.zip is corrupt",
         "only 03.pdf",
@@ -194,25 +194,25 @@ fn a_bad_submission_costs_one_student_and_says_why() {
     ];
     for (number, cause) in (2..).zip(causes) {
         assert_eq!(
-            desk.grades()[number - 1],
+            rig.grades()[number - 1],
             format!("0{number},0{number},,,10,unjudged,,")
         );
-        let report = desk.json(&format!("out/students/0{number}.json"));
+        let report = rig.read_json(&format!("out/students/0{number}.json"));
         assert_has(report["unjudged"]["reason"].as_str().unwrap(), cause);
     }
 }
 
 #[test]
 fn a_link_in_a_folder_of_students_is_not_followed() {
-    let desk = Desk::new();
-    desk.write("export/01.c", program(RIGHT));
-    std::os::unix::fs::symlink("01.c", desk.path("export/02.c")).unwrap();
-    assert_has(&desk.class("", 2).stdout, "02: no score: 02.c is a link");
+    let rig = Rig::course();
+    rig.write("export/01.c", program(RIGHT));
+    std::os::unix::fs::symlink("01.c", rig.path("export/02.c")).unwrap();
+    assert_has(&rig.class("", 2).stdout, "02: no score: 02.c is a link");
 }
 
 #[test]
 fn what_belongs_to_nobody_is_listed() {
-    let (desk, right) = (Desk::new(), program(RIGHT));
+    let (rig, right) = (Rig::course(), program(RIGHT));
     let export = zip(&[
         ("class/01.c", &right),
         ("class/02.c", &right),
@@ -221,28 +221,25 @@ fn what_belongs_to_nobody_is_listed() {
         ("../outside.c", &right),
         ("/absolute.c", &right),
     ]);
-    desk.write("export", export);
-    let said = desk.class("", 0).stdout;
+    rig.write("export", export);
+    let said = rig.class("", 0).stdout;
     assert_has(&said, "class/notes.csv: it is not a submission");
     assert_has(&said, "../outside.c: its path leaves the export");
     assert_has(&said, "/absolute.c: its path leaves the export");
-    assert_eq!(desk.grades().len(), 2);
-    let summary = desk.json("out/class.json");
+    assert_eq!(rig.grades().len(), 2);
+    let summary = rig.read_json("out/class.json");
     assert_eq!(summary["students"][1]["entries"][0], "class/02.c");
     assert_eq!(summary["litter"], 1);
 }
 
 #[test]
 fn an_export_that_is_missing_corrupt_or_empty_is_refused() {
-    let desk = Desk::new();
-    assert_has(&desk.class("", 2).stderr, "export: cannot be read");
-    desk.write("export", "PK");
-    assert_has(
-        &desk.class("", 2).stderr,
-        "neither a folder nor a sound zip",
-    );
-    desk.write("export", zip(&[("README.md", b"")]));
-    assert_has(&desk.class("", 2).stderr, "holds no submissions");
+    let rig = Rig::course();
+    assert_has(&rig.class("", 2).stderr, "export: cannot be read");
+    rig.write("export", "PK");
+    assert_has(&rig.class("", 2).stderr, "neither a folder nor a sound zip");
+    rig.write("export", zip(&[("README.md", b"")]));
+    assert_has(&rig.class("", 2).stderr, "holds no submissions");
 }
 
 #[test]

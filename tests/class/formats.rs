@@ -5,16 +5,16 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::*;
+use crate::fixtures::*;
 
 #[track_caller]
 fn report(answer: Option<&str>, format: &str, status: i32) -> String {
-    let desk = Desk::new();
+    let rig = Rig::course();
     match answer {
-        Some(answer) => desk.write("work/a.c", program(answer)),
-        None => desk.write("work/a.pdf", ""),
-    }
-    let ran = desk.run(&format!("grade suite work --format {format}"));
+        Some(answer) => rig.write("work/a.c", program(answer)),
+        None => rig.write("work/a.pdf", ""),
+    };
+    let ran = rig.ran(&format!("grade suite work --format {format}"));
     assert_eq!(ran.status, status, "{}", ran.stderr);
     assert_lacks(&ran.stdout, &SECRET.to_string());
     assert_lacks(&ran.stdout, "\x1b");
@@ -89,22 +89,22 @@ fn gradescope_is_told_what_caused_a_zero_and_what_is_no_zero() {
 
 #[test]
 fn a_packed_autograder_works_under_any_root_and_always_writes_results() {
-    let desk = Desk::new();
-    desk.write("course/twice.h", "#define TWICE(n) (n > 0 ? 2 * n : 1)\n");
-    let packed = desk.run("pack gradescope suite --out a.zip --strict --provide /course=course");
+    let rig = Rig::course();
+    rig.write("course/twice.h", "#define TWICE(n) (n > 0 ? 2 * n : 1)\n");
+    let packed = rig.ran("pack gradescope suite --out a.zip --strict --provide /course=course");
     assert_eq!(packed.status, 0, "{}", packed.stderr);
-    let mut zip = zip::ZipArchive::new(File::open(desk.path("a.zip")).unwrap()).unwrap();
-    zip.extract(desk.path("root/source")).unwrap();
+    let mut zip = zip::ZipArchive::new(File::open(rig.path("a.zip")).unwrap()).unwrap();
+    zip.extract(rig.path("root/source")).unwrap();
     for script in ["setup.sh", "run_autograder"] {
         assert_eq!(zip.by_name(script).unwrap().unix_mode(), Some(0o100755));
     }
-    fs::remove_dir_all(desk.path("suite")).unwrap();
-    fs::remove_dir_all(desk.path("course")).unwrap();
-    let script = desk.path("root/run_autograder");
-    fs::copy(desk.path("root/source/run_autograder"), &script).unwrap();
+    fs::remove_dir_all(rig.path("suite")).unwrap();
+    fs::remove_dir_all(rig.path("course")).unwrap();
+    let script = rig.path("root/run_autograder");
+    fs::copy(rig.path("root/source/run_autograder"), &script).unwrap();
     let run = || {
         Command::new("bash").arg(&script).output().unwrap();
-        desk.json("root/results/results.json")
+        rig.read_json("root/results/results.json")
     };
 
     assert_has(
@@ -112,9 +112,9 @@ fn a_packed_autograder_works_under_any_root_and_always_writes_results() {
         "submission cannot be read",
     );
     let source = [b"#include \"/course/twice.h\"\n", &*program("TWICE(n)")].concat();
-    desk.write("root/submission/a.c", source);
+    rig.write("root/submission/a.c", source);
     assert_eq!(run()["score"], 5.5);
-    desk.write("root/source/suite/suite.toml", "broken");
+    rig.write("root/source/suite/suite.toml", "broken");
     assert_has(
         run()["output"].as_str().unwrap(),
         "stopped before it had a result",

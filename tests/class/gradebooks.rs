@@ -2,44 +2,28 @@
 
 use std::fs;
 
-use crate::support::*;
+use crate::fixtures::*;
 
 const OPTION: &str = "--gradebook book.csv";
 
-/// In a gradebook here, `{old|new}` marks what must change.
-fn sides(marked: &str) -> [String; 2] {
-    let change = regex::Regex::new(r"\{([^|]*)\|([^}]*)\}").unwrap();
-    ["$1", "$2"].map(|side| change.replace_all(marked, side).into_owned())
+fn canvas_class() -> Rig {
+    let rig = Rig::course();
+    rig.write("export/student01_101_1_a.c", program(RIGHT));
+    rig.write("export/student02_102_2_a.c", program(UNSIGNED));
+    rig
 }
 
-#[track_caller]
-fn fills(desk: &Desk, marked: &str, options: &str, status: i32) -> String {
-    let [before, after] = sides(marked);
-    desk.write("book.csv", &before);
-    let said = desk.class(&format!("{OPTION} {options}"), status).stdout;
-    assert_eq!(desk.read("out/gradebook.csv"), after);
-    assert_eq!(desk.read("book.csv"), before);
-    said
-}
-
-fn canvas_class() -> Desk {
-    let desk = Desk::new();
-    desk.write("export/student01_101_1_a.c", program(RIGHT));
-    desk.write("export/student02_102_2_a.c", program(UNSIGNED));
-    desk
-}
-
-fn moodle_class() -> Desk {
-    let desk = Desk::new();
-    desk.write(
+fn moodle_class() -> Rig {
+    let rig = Rig::course();
+    rig.write(
         "export/Student 01_7_assignsubmission_file/a.c",
         program(RIGHT),
     );
-    desk.write(
+    rig.write(
         "export/Student 02_17_assignsubmission_file/a.c",
         program(UNSIGNED),
     );
-    desk
+    rig
 }
 
 const CANVAS: &str = r#"Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Doubler (12),Current Score
@@ -54,24 +38,24 @@ const CANVAS: &str = r#"Student,ID,SIS User ID,SIS Login ID,Section,Quiz (11),Do
 
 #[test]
 fn canvas_grades_are_scaled_and_the_unmatched_are_listed() {
-    let desk = canvas_class();
-    desk.write("export/student03_103_3_a.pdf", "");
-    desk.write("export/student04_104_4_a.c", program(RIGHT));
-    desk.write("export/student09_109_5_a.c", program(RIGHT));
-    let said = fills(&desk, CANVAS, "--column doubler", 2);
+    let rig = canvas_class();
+    rig.write("export/student03_103_3_a.pdf", "");
+    rig.write("export/student04_104_4_a.c", program(RIGHT));
+    rig.write("export/student09_109_5_a.c", program(RIGHT));
+    let said = fills(&rig, CANVAS, "--column doubler", 2);
     assert_has(&said, "Not matched in the gradebook\n  student09 (109)\n\n");
     assert_has(&said, "with no submission\n  05, Student (105)\n\n");
     assert_has(&said, "left so\n  04, Student (104)\n\n");
     assert_has(&said, "2 grades in `Doubler (12)`, out of 25");
     assert_has(
-        &desk.class("", 2).stdout,
+        &rig.class("", 2).stdout,
         "gradebook.csv is from an earlier run",
     );
 }
 
 #[test]
 fn a_gradebook_that_cannot_be_filled_is_refused_before_anyone_is_graded() {
-    let (desk, [canvas, _]) = (canvas_class(), sides(CANVAS));
+    let (rig, [canvas, _]) = (canvas_class(), sides(CANVAS));
     for (book, options, complaint) in [
         (&*canvas, "", "--column: Quiz (11); Doubler (12)"),
         (&canvas, "--column essay", "has no assignment `essay`"),
@@ -94,31 +78,31 @@ fn a_gradebook_that_cannot_be_filled_is_refused_before_anyone_is_graded() {
         ("name,mark\n", "", "is neither Canvas's gradebook"),
         ("", "", "is neither Canvas's gradebook"),
     ] {
-        desk.write("book.csv", book);
+        rig.write("book.csv", book);
         assert_has(
-            &desk.class(&format!("{OPTION} {options}"), 2).stderr,
+            &rig.class(&format!("{OPTION} {options}"), 2).stderr,
             complaint,
         );
     }
-    assert!(!desk.path("out").exists());
+    assert!(!rig.path("out").exists());
 }
 
 #[test]
 fn a_gradebook_s_own_dialect_comes_back() {
-    let desk = canvas_class();
+    let rig = canvas_class();
     for marked in [
         "\u{feff}Student;ID;Doubler (12)\r\n    Points Possible;;2,50\r\n01, É;101;{|2,50}\r\n02;102;{|1,50}\r\n",
         "Student,ID,D (12)\nPoints Possible,,\"1.000,00\"\n01,101,{|\"1000,00\"}\n\n02,102{|,\"600,00\"}",
         "sep=;\r\"Student\";\"ID\";\"D (12)\"\r\"Points Possible\";;10\r\"01\";\"101\";\"{9.5|10.00}\"\r",
         "LastName\tFirstName\tID\tD (12)\nPoints Possible\t\t\t10\n02\tStudent\t102.0\t{|6.00}\n",
     ] {
-        fills(&desk, marked, "", 0);
+        fills(&rig, marked, "", 0);
     }
 }
 
 #[test]
 fn a_gradebook_s_encoding_comes_back() {
-    let desk = canvas_class();
+    let rig = canvas_class();
     let book = sides("Student,ID,D (12)\nPoints Possible,,10\nÉlève 01,101,{|10.00}\n");
     let latin1 = |text: &str| text.chars().map(|c| c as u8).collect();
     let utf16 = |text: &str| {
@@ -126,10 +110,10 @@ fn a_gradebook_s_encoding_comes_back() {
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
     };
     for encode in [latin1, utf16] as [fn(&str) -> Vec<u8>; 2] {
-        desk.write("book.csv", encode(&book[0]));
-        desk.class(OPTION, 0);
+        rig.write("book.csv", encode(&book[0]));
+        rig.class(OPTION, 0);
         assert_eq!(
-            fs::read(desk.path("out/gradebook.csv")).unwrap(),
+            fs::read(rig.path("out/gradebook.csv")).unwrap(),
             encode(&book[1])
         );
     }
@@ -137,8 +121,8 @@ fn a_gradebook_s_encoding_comes_back() {
 
 #[test]
 fn moodle_gets_a_grade_and_feedback_after_what_a_person_wrote() {
-    let desk = moodle_class();
-    desk.write(
+    let rig = moodle_class();
+    rig.write(
         "overrides/7/override.toml",
         "adjust = 1\nreason = 'Found a <bug>'",
     );
@@ -147,12 +131,12 @@ fn moodle_gets_a_grade_and_feedback_after_what_a_person_wrote() {
 "Participant 17","Student 02",Submitted,{10.00|60.00},100.00,Yes,-,"Say ""hi"".
 Neat. gridmark: {1 / 10.|6 / 10. Rules broken: double.negative.}"
 "#;
-    fills(&desk, marked, "--overrides overrides", 0);
+    fills(&rig, marked, "--overrides overrides", 0);
 }
 
 #[test]
 fn moodle_s_columns_are_found_in_any_language() {
-    let desk = moodle_class();
+    let rig = moodle_class();
     let with_feedback = "ID;Name;Nummer;Status;Bewertung;Bestwertung;Änderbar;Abgabe;Bewertet;Kommentar
 Teilnehmer/in7;Student 01;17;Abgegeben;{|20,00};20,00;Ja;Montag, 5. Mai 2025, 10:00;-;{|gridmark: 10 / 10.}
 Teilnehmer/in8;Student 08;7;Keine Abgabe;3,00;20,00;Ja;-;Montag, 5. Mai 2025, 10:00;
@@ -160,37 +144,37 @@ Teilnehmer/in8;Student 08;7;Keine Abgabe;3,00;20,00;Ja;-;Montag, 5. Mai 2025, 10
     let without = "Identifikátor,Jméno,Stav,Známka,Maximum,Lze měnit,Odevzdáno,Text,Hodnoceno
 Účastník 17,Student 02,Odevzdáno,{|\"3,00\"},\"5,00\",Ano,\"5. května 2025, 10.00\",,-
 ";
-    fills(&desk, with_feedback, "", 0);
-    fills(&desk, without, "", 0);
+    fills(&rig, with_feedback, "", 0);
+    fills(&rig, without, "", 0);
 }
 
 #[test]
 fn a_moodle_group_s_id_is_not_taken_for_a_student_s() {
-    let desk = Desk::new();
-    desk.write("export/Group A_7_assignsubmission_file/a.c", program(RIGHT));
+    let rig = Rig::course();
+    rig.write("export/Group A_7_assignsubmission_file/a.c", program(RIGHT));
     let marked = "Identifier,Full name,Status,Group,Grade,Maximum grade
 Participant 7,Student 01,No submission,Group B,,10.00
 Participant 8,Student 02,Submitted,Group A,{|10.00},10.00
 Participant 9,Student 03,Submitted,Group A,{|10.00},10.00
 ";
-    fills(&desk, marked, "", 0);
+    fills(&rig, marked, "", 0);
 }
 
 #[test]
 fn another_site_s_students_are_matched_by_login_or_number_and_never_by_canvas_s_id() {
-    let desk = Desk::new();
+    let rig = Rig::course();
     let submitter = |n, sid| {
         format!("submission_{n}:\n  :submitters:\n  - :name: Student\n    :sid: '{sid}'\n")
     };
-    desk.write(
+    rig.write(
         "export/submission_metadata.yml",
         submitter(1, "0042") + &submitter(2, "103"),
     );
-    desk.write("export/submission_1/a.c", program(UNSIGNED));
-    desk.write("export/submission_2/a.c", program(RIGHT));
-    desk.write("export/s01.c", program(RIGHT));
+    rig.write("export/submission_1/a.c", program(UNSIGNED));
+    rig.write("export/submission_2/a.c", program(RIGHT));
+    rig.write("export/s01.c", program(RIGHT));
     assert_has(
-        &fills(&desk, CANVAS, "--column 12", 0),
+        &fills(&rig, CANVAS, "--column 12", 0),
         "gradebook\n  Student (103)\n",
     );
 }

@@ -2,9 +2,13 @@
 #![cfg(target_os = "linux")]
 
 mod exports;
+mod fixtures;
 mod formats;
 mod gradebooks;
+mod matching;
+mod outputs;
 mod overrides;
 mod reruns;
 mod results;
+#[path = "../support/mod.rs"]
 mod support;

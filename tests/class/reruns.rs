@@ -1,49 +1,49 @@
 //! What a second run grades again, and what it skips.
 
 use std::fs;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::support::*;
+use crate::fixtures::*;
 
 /// How many submissions a run graded, and how many it skipped.
 #[track_caller]
-fn effort(desk: &Desk, options: &str) -> (u64, u64) {
-    desk.class(options, 0);
-    let summary = desk.json("out/class.json");
+fn effort(rig: &Rig, options: &str) -> (u64, u64) {
+    rig.class(options, 0);
+    let summary = rig.read_json("out/class.json");
     let count = |key: &str| summary[key].as_u64().unwrap();
     (count("graded"), count("reused"))
 }
 
 #[test]
 fn a_late_submission_costs_one_grading_and_the_changes_are_listed() {
-    let (desk, right, unsigned) = (Desk::new(), program(RIGHT), program(UNSIGNED));
-    desk.write("export", zip(&[("01.c", &unsigned), ("02.c", &unsigned)]));
-    assert_eq!(effort(&desk, ""), (2, 0));
-    let (grades, page) = (desk.grades(), desk.read("out/students/01.html"));
-    assert_eq!(effort(&desk, "--jobs 1"), (0, 2));
+    let (rig, right, unsigned) = (Rig::course(), program(RIGHT), program(UNSIGNED));
+    rig.write("export", zip(&[("01.c", &unsigned), ("02.c", &unsigned)]));
+    assert_eq!(effort(&rig, ""), (2, 0));
+    let (grades, page) = (rig.grades(), rig.read("out/students/01.html"));
+    assert_eq!(effort(&rig, "--jobs 1"), (0, 2));
     assert_eq!(
-        (desk.grades(), desk.read("out/students/01.html")),
+        (rig.grades(), rig.read("out/students/01.html")),
         (grades, page)
     );
 
-    desk.write(
+    rig.write(
         "export",
         zip(&[("00.c", &right), ("01.c", &unsigned), ("02.c", &right)]),
     );
-    let said = desk.class("", 0).stdout;
+    let said = rig.class("", 0).stdout;
     assert_has(&said, "2 submissions graded now, 1 unchanged");
-    assert_has(&said, "last run\n  00: no score -> 10\n  02: 6 -> 10\n\n");
+    assert_has(&said, "last run\n  00: new -> 10\n  02: 6 -> 10\n\n");
 }
 
 #[test]
 fn whatever_a_grade_depends_on_makes_a_rerun_grade_again() {
-    let desk = Desk::new();
-    desk.write("export/01/a.c", program(RIGHT));
-    desk.write("course/support.h", "");
-    desk.write("overrides/01/notes.txt", "");
+    let rig = Rig::course();
+    rig.write("export/01/a.c", program(RIGHT));
+    rig.write("course/support.h", "");
+    rig.write("overrides/01/notes.txt", "");
     let mut options = String::new();
-    assert_eq!(effort(&desk, &options), (1, 0));
+    assert_eq!(effort(&rig, &options), (1, 0));
     for option in [
         " --strict",
         " --seed 1",
@@ -54,7 +54,7 @@ fn whatever_a_grade_depends_on_makes_a_rerun_grade_again() {
         " --overrides overrides",
     ] {
         options += option;
-        assert_eq!(effort(&desk, &options), (1, 0), "{option}");
+        assert_eq!(effort(&rig, &options), (1, 0), "{option}");
     }
     for (file, contents) in [
         ("suite/basics/more.txt", ""),
@@ -64,59 +64,62 @@ fn whatever_a_grade_depends_on_makes_a_rerun_grade_again() {
         ("export/01/b.h", ""),
         ("out/students/01.json", "{"),
     ] {
-        desk.write(file, contents);
-        assert_eq!(effort(&desk, &options), (1, 0), "{file}");
+        rig.write(file, contents);
+        assert_eq!(effort(&rig, &options), (1, 0), "{file}");
     }
-    let stored = desk.read("out/students/01.json");
-    desk.write(
+    let stored = rig.read("out/students/01.json");
+    rig.write(
         "out/students/01.json",
         stored.replacen("\"format\": 1", "\"format\": 2", 1),
     );
-    assert_eq!(effort(&desk, &options), (1, 0));
-    assert_eq!(effort(&desk, &options), (0, 1));
+    assert_eq!(effort(&rig, &options), (1, 0));
+    assert_eq!(effort(&rig, &options), (0, 1));
 }
 
 #[test]
 fn an_unjudged_submission_is_always_tried_again() {
-    let desk = Desk::new();
-    desk.write("export/01.pdf", "");
-    desk.class("", 2);
+    let rig = Rig::course();
+    rig.write("export/01.pdf", "");
+    rig.class("", 2);
     assert_has(
-        &desk.class("", 2).stdout,
+        &rig.class("", 2).stdout,
         "1 submission graded now, 0 unchanged",
     );
 }
 
 #[test]
 fn a_killed_run_loses_only_what_was_in_flight() {
-    let desk = Desk::new();
+    let rig = Rig::course();
     for student in 10..22 {
-        desk.write(&format!("export/{student}.c"), program(RIGHT));
+        rig.write(&format!("export/{student}.c"), program(RIGHT));
     }
-    let mut command = desk.command("class suite export --out out --jobs 1");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gridmark"));
+    command
+        .args("class suite export --out out --jobs 1".split(' '))
+        .current_dir(rig.path(""));
     let mut first = command.stdout(Stdio::null()).spawn().unwrap();
     let start = Instant::now();
-    while !desk.path("out/students/11.json").exists() && start.elapsed().as_secs() < 120 {
+    while !rig.path("out/students/11.json").exists() && start.elapsed().as_secs() < 120 {
         std::thread::sleep(Duration::from_millis(2));
     }
     first.kill().unwrap();
     first.wait().unwrap();
-    let is_stored = |student: &i32| desk.path(&format!("out/students/{student}.json")).exists();
+    let is_stored = |student: &i32| rig.path(&format!("out/students/{student}.json")).exists();
     let stored = (10..22).filter(is_stored).count() as u64;
     assert!(stored >= 2);
-    assert_eq!(effort(&desk, ""), (12 - stored, stored));
-    assert_eq!(fs::read_dir(desk.path("out/students")).unwrap().count(), 24);
+    assert_eq!(effort(&rig, ""), (12 - stored, stored));
+    assert_eq!(fs::read_dir(rig.path("out/students")).unwrap().count(), 24);
 }
 
 #[test]
 fn two_runs_cannot_share_a_folder() {
-    let desk = Desk::new();
-    desk.write("export/01.c", program(RIGHT));
-    desk.write("out/.gridmark-lock", "");
-    let lock = fs::File::open(desk.path("out/.gridmark-lock")).unwrap();
+    let rig = Rig::course();
+    rig.write("export/01.c", program(RIGHT));
+    rig.write("out/.gridmark-lock", "");
+    let lock = fs::File::open(rig.path("out/.gridmark-lock")).unwrap();
     lock.lock().unwrap();
     assert_has(
-        &desk.class("", 2).stderr,
+        &rig.class("", 2).stderr,
         "another gridmark is writing there",
     );
 }

@@ -1,9 +1,9 @@
 //! Finds the students and the assignment in a gradebook that Canvas exported.
 
-use super::sheet::{Row, Sheet, number};
-use super::{Columns, Line};
-use crate::class::fold;
+use super::columns::{Columns, Line};
 use crate::class::layout::Site;
+use crate::class::names::fold;
+use crate::class::sheet::{Row, Sheet, number};
 
 const POINTS: &str = "Points Possible";
 const OTHER_IDS: [&str; 2] = ["SIS User ID", "SIS Login ID"];
@@ -19,21 +19,27 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Option<Result<Columns, Strin
         let why = format!("has no `{POINTS}` row, which gives the maximum; export it again");
         return Some(Err(why));
     };
-    let other_ids: Vec<_> = OTHER_IDS.iter().filter_map(|id| header.find(id)).collect();
+    let mut other_ids: Vec<_> = OTHER_IDS.iter().filter_map(|id| header.find(id)).collect();
+    // A course may keep GitHub logins in a column of notes, which has no points.
+    let is_github = |&column: &usize| {
+        fold(&header.text(column)).contains("github") && points.text(column).is_empty()
+    };
+    other_ids.extend((0..header.width()).filter(is_github));
     let line = |(index, row): (usize, &Row)| Line {
         row: index,
         // A data tool reads this column as decimals, because of the blank beside `Points Possible`.
         id: row.text(id).trim_end_matches(".0").to_owned(),
         name: row.texts().take(id).collect::<Vec<_>>().join(", "),
         aliases: other_ids.iter().map(|&column| row.text(column)).collect(),
-        teams: Vec::new(),
+        ..Line::default()
     };
     let lines = sheet.rows.iter().enumerate().skip(top + 1).map(line);
     Some(assignment(header, points, wanted).map(|grade| Columns {
         site: Site::Canvas,
         title: header.text(grade),
         grade,
-        maximum: points.text(grade),
+        maximum: (points.text(grade), number(&points.text(grade))),
+        has_groups: false,
         feedback: None,
         lines: lines.filter(|line| !line.id.is_empty()).collect(),
     }))

@@ -1,24 +1,25 @@
 //! Writes grades into a copy of the gradebook that Canvas or Moodle exported.
 
 mod canvas;
+mod columns;
+mod matching;
 mod moodle;
-mod sheet;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs::File;
-use std::io::Read;
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::Serialize;
-
-use self::sheet::{DELIMITERS, Sheet, number};
+use self::columns::Columns;
+pub use self::matching::Matching;
+use self::matching::Owners;
+pub use self::moodle::in_folder_name;
+use super::canvas_groups::Users;
+use super::error::ClassError;
 use super::layout::Site;
-use super::roster::Student;
-use super::{ClassError, Row, Summary, fold};
-use crate::report::class::feedback;
+use super::roster::Roster;
+use super::row::Row;
+use super::sheet::{self, Sheet, number};
 use crate::text;
 
-const LARGEST_MIB: u64 = 64;
 /// Starts our part of a feedback cell. What a person wrote before it is kept.
 const SIGNATURE: &str = "gridmark: ";
 /// Canvas's mark for a student who need not do the assignment.
@@ -31,77 +32,36 @@ pub struct Gradebook {
     has_decimal_comma: bool,
 }
 
-/// Where a site keeps things.
-struct Columns {
-    site: Site,
-    title: String,
-    grade: usize,
-    maximum: String,
-    feedback: Option<usize>,
-    lines: Vec<Line>,
+/// A gradebook whose rows have been given to the students of a roster.
+pub struct MatchedGradebook {
+    book: Gradebook,
+    owners: Owners,
+    matching: Matching,
 }
 
-/// A student in the gradebook.
-struct Line {
-    row: usize,
-    id: String,
-    name: String,
-    /// What else they go by, such as a login.
-    aliases: Vec<String>,
-    /// Cells that may name their group.
-    teams: Vec<String>,
-}
-
-/// How the class and the gradebook fitted together.
-#[derive(Default, Serialize)]
-pub struct Matching {
-    pub column: String,
-    pub maximum: f64,
-    pub written: usize,
-    /// Students who handed something in, and have no row that is theirs alone.
-    pub not_in_gradebook: Vec<String>,
-    /// Rows with no submission.
-    pub not_in_export: Vec<String>,
-    pub excused: Vec<String>,
+/// A Moodle participant, and the file name of the student whose page is theirs.
+pub struct Participant<'a> {
+    pub name: &'a str,
+    pub id: &'a str,
+    pub file: &'a str,
 }
 
 impl Gradebook {
     pub fn read(path: &Path, column: Option<&str>) -> Result<Self, ClassError> {
-        let mut bytes = Vec::new();
-        let most = LARGEST_MIB << 20;
-        let read = File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes));
-        if read.map_err(|error| ClassError::unreadable(path, error))? as u64 > most {
-            return Err(ClassError::at(
-                path,
-                format!("is larger than {LARGEST_MIB} MiB"),
-            ));
-        }
-        Self::parse(&bytes, column).map_err(|problem| ClassError::at(path, problem))
+        Self::parse(&sheet::read_file(path)?, column)
+            .map_err(|problem| ClassError::at(path, problem))
     }
 
-    fn parse(bytes: &[u8], column: Option<&str>) -> Result<Self, String> {
-        let mut problem = None;
-        for delimiter in DELIMITERS {
-            let found = Sheet::parse(bytes, delimiter).map(|sheet| {
-                let columns = canvas::read(&sheet, column).or_else(|| moodle::read(&sheet, column));
-                columns.map(|columns| (sheet, columns))
-            });
-            match found {
-                Ok(Some((sheet, Ok(columns)))) => return Self::new(sheet, columns),
-                Ok(Some((_, Err(why)))) | Err(why) => problem = problem.or(Some(why)),
-                Ok(None) => {}
-            }
-        }
-        Err(problem.unwrap_or_else(|| {
+    pub fn parse(bytes: &[u8], column: Option<&str>) -> Result<Self, String> {
+        let read =
+            |sheet: &Sheet| canvas::read(sheet, column).or_else(|| moodle::read(sheet, column));
+        let (sheet, columns) = Sheet::recognise(bytes, read)?.ok_or(
             "is neither Canvas's gradebook, with `Student` and `ID`, nor Moodle's grading worksheet\n  \
-             Give the CSV file as the site exported it."
-                .to_owned()
-        }))
-    }
-
-    fn new(sheet: Sheet, columns: Columns) -> Result<Self, String> {
-        let Columns { title, maximum, .. } = &columns;
-        let Some(points) = number(maximum).filter(|&points| points > 0.0) else {
+             Give the CSV file as the site exported it.",
+        )?;
+        let (title, (maximum, points)) = (&columns.title, &columns.maximum);
+        let Some(points) = points.filter(|&points| points > 0.0) else {
+            let (title, maximum) = (text::escape(title), text::escape(maximum));
             return Err(format!(
                 "the maximum of `{title}` is `{maximum}`, and scores cannot be scaled to that\n  \
                  It must be a number above zero, such as 40 or 1000.00."
@@ -112,10 +72,10 @@ impl Gradebook {
             .rows
             .iter()
             .flat_map(|row| row.texts().skip(columns.grade));
-        let numbers = [maximum.clone()].into_iter().chain(cells);
-        let mut numbers = numbers.filter(|cell| number(cell).is_some());
-        let mark = numbers.find_map(|cell| cell.chars().rfind(|c| ".,".contains(*c)));
-        drop(numbers);
+        let numbers = [maximum.clone()]
+            .into_iter()
+            .chain(cells.filter(|cell| number(cell).is_some()));
+        let mark = { numbers }.find_map(|cell| cell.chars().rfind(|c| ".,".contains(*c)));
         Ok(Self {
             has_decimal_comma: mark.map_or(sheet.delimiter == b';', |mark| mark == ','),
             maximum: points,
@@ -124,57 +84,67 @@ impl Gradebook {
         })
     }
 
-    /// The file to upload. Only the cells of students with a grade differ from the original's.
-    pub fn fill(mut self, summary: &Summary) -> (Vec<u8>, Matching) {
-        let mut matching = Matching {
-            column: text::escape(&self.columns.title),
-            maximum: self.maximum,
-            ..Matching::default()
-        };
-        let lines = std::mem::take(&mut self.columns.lines);
-        let finder = Finder::new(self.columns.site, &lines);
-        let mut claims = vec![Vec::new(); lines.len()];
-        for row in &summary.students {
-            let found = finder.lines_of(&row.student);
-            if found.is_empty() {
-                matching.not_in_gradebook.push(named(&row.student));
-            }
-            found.into_iter().for_each(|line| claims[line].push(row));
-        }
-        for (line, rows) in lines.iter().zip(claims) {
-            let name = text::escape(format!("{} ({})", line.name, line.id));
-            let old = self.sheet.rows[line.row].text(self.columns.grade);
-            match rows[..] {
-                [] => matching.not_in_export.push(name),
-                [_] if old.eq_ignore_ascii_case(EXCUSED) => matching.excused.push(name),
-                [row] => matching.written += usize::from(self.write(line, row, summary.max_score)),
-                _ => (matching.not_in_gradebook).extend(rows.iter().map(|r| named(&r.student))),
-            }
-        }
-        (self.sheet.to_bytes(), matching)
+    pub fn canvas_users(&self) -> Users {
+        let lines = self
+            .columns
+            .lines
+            .iter()
+            .filter(|_| self.columns.site == Site::Canvas);
+        lines
+            .map(|line| (line.id.clone(), line.name.clone()))
+            .collect()
     }
 
-    fn write(&mut self, line: &Line, row: &Row, max_score: f64) -> bool {
-        let Some(score) = row.score else {
-            return false;
+    /// Finds each student's rows, and notes in the roster who was late, if those say.
+    pub fn match_with(self, roster: &mut Roster) -> MatchedGradebook {
+        let (owners, matching) = matching::match_students(&self.columns, roster);
+        let lines = owners.iter().zip(&self.columns.lines);
+        let late: BTreeMap<_, _> = lines
+            .filter_map(|(file, line)| Some((file.as_ref()?, line.is_late?)))
+            .collect();
+        for student in roster
+            .submissions
+            .iter_mut()
+            .flat_map(|one| &mut one.students)
+        {
+            student.late = student.late.or(late.get(&student.file).copied());
+        }
+        let matching = Matching {
+            column: text::escape(&self.columns.title),
+            maximum: self.maximum,
+            ..matching
         };
-        let mut grade = scale(score, max_score, self.maximum);
+        MatchedGradebook {
+            book: self,
+            owners,
+            matching,
+        }
+    }
+
+    fn write(&mut self, sheet_row: usize, row: &Row, score: f64, max_score: f64) {
+        let decimals = self
+            .maximum
+            .to_string()
+            .split_once('.')
+            .map_or(0, |(_, digits)| digits.len())
+            .clamp(2, 5);
+        let mut grade = scale(score, max_score, self.maximum, decimals);
         if self.columns.site == Site::Moodle {
             // Moodle refuses a grade above the maximum.
             grade = grade.min(self.maximum);
         }
         let mark = if self.has_decimal_comma { "," } else { "." };
-        let grade = format!("{grade:.2}").replace('.', mark);
-        (self.sheet).set(line.row, self.columns.grade, grade.as_bytes());
+        let grade = format!("{grade:.decimals$}").replace('.', mark);
+        self.sheet
+            .set(sheet_row, self.columns.grade, grade.as_bytes());
         if let Some(column) = self.columns.feedback {
-            let old = self.sheet.rows[line.row].bytes(column);
+            let old = self.sheet.rows[sheet_row].bytes(column);
             let ours = memchr::memmem::find(&old, SIGNATURE.as_bytes());
             let kept = old[..ours.unwrap_or(old.len())].trim_ascii_end();
-            let new = SIGNATURE.to_owned() + &self.as_html(&feedback(row, max_score));
+            let new = SIGNATURE.to_owned() + &self.as_html(&row.feedback(score, max_score));
             let cell = [kept, new.as_bytes()].join(&b' ');
-            self.sheet.set(line.row, column, cell.trim_ascii_start());
+            self.sheet.set(sheet_row, column, cell.trim_ascii_start());
         }
-        true
     }
 
     /// Moodle shows feedback as HTML, whose entities also fit a file in any old code page.
@@ -187,75 +157,51 @@ impl Gradebook {
     }
 }
 
-fn named(student: &Student) -> String {
-    match student.name == student.id {
-        true => student.name.clone(),
-        false => format!("{} ({})", student.name, student.id),
-    }
-}
-
-/// To hundredths. Rounding never lifts a score to full marks.
-fn scale(score: f64, from: f64, to: f64) -> f64 {
-    let scaled = (score / from * to * 100.0).round() / 100.0;
-    match score < from {
-        true => scaled.min(to - 0.01).max(0.0),
-        false => scaled,
-    }
-}
-
-/// The gradebook's lines, by each thing that could identify them.
-struct Finder {
-    site: Site,
-    ids: Index,
-    aliases: Index,
-    teams: Index,
-}
-
-type Index = BTreeMap<String, BTreeSet<usize>>;
-
-impl Finder {
-    fn new(site: Site, lines: &[Line]) -> Self {
-        let index = |keys: &dyn Fn(&Line) -> Vec<String>| {
-            let mut index = Index::new();
-            for (place, line) in lines.iter().enumerate() {
-                for key in keys(line).into_iter().filter(|key| !key.is_empty()) {
-                    index.entry(key).or_default().insert(place);
-                }
-            }
-            index
-        };
-        Self {
-            site,
-            ids: index(&|line| vec![line.id.to_lowercase()]),
-            aliases: index(&|line| line.aliases.iter().map(|a| a.to_lowercase()).collect()),
-            teams: index(&|line| line.teams.iter().map(|team| fold(team)).collect()),
-        }
+impl MatchedGradebook {
+    /// Everyone with a submission, if this is Moodle's worksheet.
+    pub fn participants(&self) -> Option<Vec<Participant<'_>>> {
+        let lines = self.book.columns.lines.iter().zip(&self.owners);
+        let participants = lines.filter_map(|(line, file)| {
+            Some(Participant {
+                name: &line.name,
+                id: &line.id,
+                file: file.as_ref()?,
+            })
+        });
+        (self.book.columns.site == Site::Moodle).then(|| participants.collect())
     }
 
-    fn lines_of(&self, student: &Student) -> BTreeSet<usize> {
-        let get = |index: &Index, key: &str| index.get(key).cloned().unwrap_or_default();
-        let id = student.id.to_lowercase();
-        if student.site == self.site {
-            // Moodle names a group's folder for the group, with an id that could be anyone's.
-            let team = get(&self.teams, &fold(&student.name));
-            return if team.is_empty() {
-                get(&self.ids, &id)
-            } else {
-                team
+    /// The file to upload. Only the cells of students with a grade differ from the original's.
+    pub fn fill(self, rows: &[Row], max_score: f64) -> (Vec<u8>, Matching) {
+        let Self {
+            mut book,
+            owners,
+            mut matching,
+        } = self;
+        let rows: BTreeMap<_, _> = rows.iter().map(|row| (&row.student.file, row)).collect();
+        for (line, file) in std::mem::take(&mut book.columns.lines).iter().zip(&owners) {
+            let Some(row) = file.as_ref().and_then(|file| rows.get(file)) else {
+                continue;
             };
+            let old = book.sheet.rows[line.row].text(book.columns.grade);
+            if old.eq_ignore_ascii_case(EXCUSED) {
+                matching.excused.push(line.label());
+            } else if let Some(score) = row.score {
+                book.write(line.row, row, score, max_score);
+                matching.written += 1;
+            }
         }
-        // Another site's number for a student says nothing about this site's.
-        let email = student.email.as_deref().unwrap_or_default().to_lowercase();
-        let found = match student.site {
-            Site::Plain => &get(&self.ids, &id) | &get(&self.aliases, &id),
-            Site::Gradescope => &get(&self.aliases, &id) | &get(&self.aliases, &email),
-            Site::Canvas | Site::Moodle => BTreeSet::new(),
-        };
-        if found.len() == 1 {
-            found
-        } else {
-            BTreeSet::new()
-        }
+        (book.sheet.to_bytes(), matching)
+    }
+}
+
+/// Rounding never lifts a score to full marks.
+fn scale(score: f64, from: f64, to: f64, decimals: usize) -> f64 {
+    let unit = 10_f64.powi(decimals as i32);
+    let scaled = (score / from * to * unit).round();
+    match score < from {
+        true => scaled.min((to * unit).round() - 1.0).max(0.0) / unit,
+        false => scaled / unit,
     }
 }
 
@@ -265,8 +211,9 @@ mod tests {
 
     #[test]
     fn scaling_never_rounds_up_to_full_marks() {
-        assert_eq!(scale(39.99, 40.0, 1.0), 0.99);
-        assert_eq!(scale(40.0, 40.0, 1.0), 1.0);
-        assert_eq!(scale(31.5, 40.0, 100.0), 78.75);
+        assert_eq!(scale(39.99, 40.0, 1.0, 2), 0.99);
+        assert_eq!(scale(40.0, 40.0, 1.0, 2), 1.0);
+        assert_eq!(scale(31.5, 40.0, 100.0, 2), 78.75);
+        assert_eq!(scale(40.0, 40.0, 7.125, 3), 7.125);
     }
 }

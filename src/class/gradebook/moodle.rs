@@ -1,16 +1,34 @@
 //! Finds the students and the grades in Moodle's grading worksheet.
 //!
 //! Its headers are in the teacher's language, so columns are known by their order and contents:
-//! identifier, name and other details, status, group, grade, maximum, whether it may be changed,
-//! dates, and last the feedback, if the assignment takes any.
+//! identifier, name and other details, status, group, marker, grade, maximum or scale, workflow
+//! state, whether the grade may be changed, dates, and last the feedback. Several are optional.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::sheet::{Row, Sheet, number};
-use super::{Columns, Line};
+use super::columns::{Columns, Line};
 use crate::class::layout::Site;
+use crate::class::names;
+use crate::class::sheet::{self, Row, Sheet};
+
+// In English, German, Spanish, French, Portuguese, Italian, Dutch, Czech and Polish.
+const GROUP: [&str; 8] = [
+    "Group", "Gruppe", "Grupo", "Groupe", "Gruppo", "Groep", "Skupina", "Grupa",
+];
+const DRAFT: [&str; 9] = [
+    "draft",
+    "entwurf",
+    "borrador",
+    "brouillon",
+    "rascunho",
+    "bozza",
+    "concept",
+    "návrh",
+    "robocza",
+];
+const NO: [&str; 7] = ["no", "nein", "non", "não", "nee", "ne", "nie"];
 
 static IDENTIFIER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\p{L}\D*([0-9]+)$").expect("the pattern is valid"));
@@ -50,28 +68,63 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Option<Result<Columns, Strin
                     .to_owned()
             }),
     };
-    Some(grade.map(|grade| {
+    Some(grade.and_then(|grade| {
+        if header.find("Scale") == Some(grade + 1) || rows[0].text(grade + 1).contains('\n') {
+            return Err(
+                "is of an assignment graded on a scale, whose items are not points\n  \
+                        Set its grade type to Point and download the worksheet again, or enter the \
+                        grades from grades.csv."
+                    .to_owned(),
+            );
+        }
         let is_dates = |column| all(column, &|cell| DATE.is_match(cell));
         let last = (0..header.width()).rfind(|&column| !header.text(column).is_empty());
         let last = last.filter(|&last| last > grade + 3 && is_dates(last - 1) && !is_dates(last));
+        let group = header.find_any(&GROUP).filter(|&column| column < grade);
+        let status = header
+            .find("Status")
+            .unwrap_or(group.unwrap_or(grade).saturating_sub(1));
+        let is_english = header.find("Identifier").is_some() && header.find("Status").is_some();
         let line = |((index, id), row): ((usize, String), &&Row)| {
-            let details: Vec<_> = row.texts().take(grade).skip(1).collect();
+            let (status, after_maximum) = (row.text(status), [grade + 2, grade + 3]);
+            let is_no = |column: &usize| NO.contains(&&*row.text(*column).to_lowercase());
             Line {
                 row: index,
                 id,
                 name: row.text(1),
-                teams: details.iter().skip(1).cloned().collect(),
-                aliases: details,
+                aliases: row.texts().take(grade).skip(1).collect(),
+                group: group
+                    .or(grade.checked_sub(1).filter(|&c| c > 1))
+                    .map(|c| row.text(c))
+                    .unwrap_or_default(),
+                is_late: is_english
+                    .then(|| status.split(" - ").any(|part| part.ends_with(" late"))),
+                is_draft: names::words(&status)
+                    .take(2)
+                    .any(|word| DRAFT.contains(&&*word)),
+                is_locked: after_maximum.iter().any(is_no),
             }
         };
-        let maximum = header.find("Maximum grade").unwrap_or(grade + 1);
-        Columns {
+        let maximum = rows[0].text(header.find("Maximum grade").unwrap_or(grade + 1));
+        Ok(Columns {
             site: Site::Moodle,
             title: header.text(grade),
             grade,
-            maximum: rows[0].text(maximum),
+            maximum: (maximum.clone(), number(&maximum)),
             feedback: header.find("Feedback comments").or(last),
+            has_groups: group.is_some(),
             lines: ids.into_iter().zip(&rows).map(line).collect(),
-        }
+        })
     }))
+}
+
+/// Moodle writes up to five decimals and never groups thousands, though a spreadsheet may.
+fn number(text: &str) -> Option<f64> {
+    sheet::decimal(text).or_else(|| sheet::number(text))
+}
+
+/// A name as Moodle writes it in the name of a folder.
+pub fn in_folder_name(name: &str) -> String {
+    let is_dropped = |c: char| c.is_control() || "&<>\"`|':\\/".contains(c);
+    name.replace('_', " ").replace(is_dropped, "")
 }

@@ -1,13 +1,11 @@
-//! A folder with a small suite in it, programs to hand in, and ways to pack them.
+//! A small suite, programs to hand in, and ways to pack them.
 
-use std::fs;
 use std::io::{Cursor, Write};
-use std::path::PathBuf;
-use std::process::Command;
 
 use serde_json::Value;
-use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
+
+pub use crate::support::Rig;
 
 const SUITE: &str = r#"format = 1
 name = "double"
@@ -66,17 +64,16 @@ pub fn tar_gz(name: &str, bytes: &[u8]) -> Vec<u8> {
     tar.into_inner().unwrap().finish().unwrap()
 }
 
-pub struct Desk(TempDir);
-
 pub struct Ran {
     pub status: i32,
     pub stdout: String,
     pub stderr: String,
 }
 
-impl Desk {
-    pub fn new() -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
+impl Rig {
+    /// With `suite/`, which is worth 10 points, and has a required group and a contest.
+    pub fn course() -> Self {
+        let rig = Self::new();
         let case = |name: &str, clause: &str, n: i32| {
             format!(
                 "[[case]]\nname = '{name}'\nclauses = ['double.{clause}']\nhidden = {}\n\
@@ -92,40 +89,19 @@ impl Desk {
             case("zero", "zero", 0),
         ];
         let contest = [case("up", "plain", 77), case("down", "negative", -77)];
-        desk.write("suite/suite.toml", SUITE);
-        desk.write("suite/spec.md", SPEC);
-        desk.write("suite/basics/cases.toml", case("one", "plain", 1));
-        desk.write("suite/edges/cases.toml", edges.concat());
-        desk.write("suite/contest/cases.toml", contest.concat());
-        desk
+        rig.write("suite/suite.toml", SUITE);
+        rig.write("suite/spec.md", SPEC);
+        rig.write("suite/basics/cases.toml", case("one", "plain", 1));
+        rig.write("suite/edges/cases.toml", edges.concat());
+        rig.write("suite/contest/cases.toml", contest.concat());
+        rig
     }
 
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), bytes).unwrap();
-    }
-
-    pub fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.path(name)).unwrap()
-    }
-
-    pub fn json(&self, name: &str) -> Value {
+    pub fn read_json(&self, name: &str) -> Value {
         serde_json::from_str(&self.read(name)).unwrap()
     }
 
-    /// gridmark, with arguments that hold no blanks.
-    pub fn command(&self, args: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_gridmark"));
-        command.args(args.split_whitespace());
-        command.current_dir(self.0.path());
-        command
-    }
-
-    pub fn run(&self, args: &str) -> Ran {
+    pub fn ran(&self, args: &str) -> Ran {
         let output = self.command(args).output().unwrap();
         Ran {
             status: output.status.code().unwrap(),
@@ -137,7 +113,7 @@ impl Desk {
     /// Grades `export`, a folder or a zip, into `out`.
     #[track_caller]
     pub fn class(&self, options: &str, status: i32) -> Ran {
-        let ran = self.run(&format!("class suite export --out out {options}"));
+        let ran = self.ran(&format!("class suite export --out out {options}"));
         assert_eq!(ran.status, status, "{}{}", ran.stdout, ran.stderr);
         ran
     }
@@ -157,4 +133,22 @@ pub fn assert_has(text: &str, part: &str) {
 #[track_caller]
 pub fn assert_lacks(text: &str, part: &str) {
     assert!(!text.contains(part), "{part:?} in:\n{text}");
+}
+
+/// In a gradebook here, `{old|new}` marks what must change.
+pub fn sides(marked: &str) -> [String; 2] {
+    let change = regex::Regex::new(r"\{([^|]*)\|([^}]*)\}").unwrap();
+    ["$1", "$2"].map(|side| change.replace_all(marked, side).into_owned())
+}
+
+#[track_caller]
+pub fn fills(rig: &Rig, marked: &str, options: &str, status: i32) -> String {
+    let [before, after] = sides(marked);
+    rig.write("book.csv", &before);
+    let said = rig
+        .class(&format!("--gradebook book.csv {options}"), status)
+        .stdout;
+    assert_eq!(rig.read("out/gradebook.csv"), after);
+    assert_eq!(rig.read("book.csv"), before);
+    said
 }

@@ -3,68 +3,105 @@
 //! A CSV library would choose its own quotes and line ends, so the cells are kept as they were.
 
 use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use super::error::ClassError;
+use super::names::fold;
 use crate::text;
 
-pub const DELIMITERS: [u8; 3] = *b",;\t";
+const DELIMITERS: [u8; 3] = *b",;\t";
+const LARGEST_MIB: u64 = 64;
 
 pub struct Sheet {
-    bom: &'static [u8],
+    bom: Vec<u8>,
+    encoding: &'static Encoding,
     pub delimiter: u8,
     pub is_unicode: bool,
     pub rows: Vec<Row>,
 }
 
-#[derive(Default)]
 pub struct Row {
+    /// As a spreadsheet numbers it: from 1, and counting empty rows.
+    pub number: usize,
     /// With their quotes.
     cells: Vec<Vec<u8>>,
+    /// Its line end, and those of any blank lines after it.
     ending: Vec<u8>,
 }
 
-const UTF8: &[u8] = b"\xEF\xBB\xBF";
-const UTF16_LE: &[u8] = b"\xFF\xFE";
-const UTF16_BE: &[u8] = b"\xFE\xFF";
+pub fn read_file(path: &Path) -> Result<Vec<u8>, ClassError> {
+    let (mut bytes, most) = (Vec::new(), LARGEST_MIB << 20);
+    let read = File::open(path).and_then(|file| file.take(most + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| ClassError::unreadable(path, error))? as u64 > most {
+        return Err(ClassError::at(
+            path,
+            format!("is larger than {LARGEST_MIB} MiB"),
+        ));
+    }
+    if bytes.starts_with(b"PK\x03\x04") {
+        return Err(ClassError::at(
+            path,
+            "is a workbook or a zip; save it as CSV",
+        ));
+    }
+    Ok(bytes)
+}
 
 impl Sheet {
-    pub fn parse(bytes: &[u8], delimiter: u8) -> Result<Self, String> {
-        let boms = [UTF8, UTF16_LE, UTF16_BE].into_iter();
-        let bom = { boms }
-            .find(|bom| bytes.starts_with(bom))
-            .unwrap_or_default();
-        let from_utf16 = |unit: fn([u8; 2]) -> u16| {
-            let units: Vec<_> = bytes[2..].as_chunks().0.iter().copied().map(unit).collect();
-            Cow::Owned(String::from_utf16_lossy(&units).into_bytes())
-        };
-        let bytes = match bom {
-            UTF16_LE => from_utf16(u16::from_le_bytes),
-            UTF16_BE => from_utf16(u16::from_be_bytes),
-            _ => Cow::Borrowed(&bytes[bom.len()..]),
-        };
-        let (mut rows, mut row, mut at) = (Vec::new(), Row::default(), 0);
+    /// Parses with the first delimiter under which `recognise` finds its headings.
+    pub fn recognise<T>(
+        bytes: &[u8],
+        recognise: impl Fn(&Self) -> Option<Result<T, String>>,
+    ) -> Result<Option<(Self, T)>, String> {
+        let mut problem = None;
+        for delimiter in DELIMITERS {
+            match Self::parse(bytes, delimiter).map(|sheet| (recognise(&sheet), sheet)) {
+                Ok((Some(Ok(found)), sheet)) => return Ok(Some((sheet, found))),
+                Ok((Some(Err(why)), _)) => return Err(why),
+                Ok((None, _)) => {}
+                Err(why) => problem = problem.or(Some(why)),
+            }
+        }
+        problem.map_or(Ok(None), Err)
+    }
+
+    fn parse(bytes: &[u8], delimiter: u8) -> Result<Self, String> {
+        let (encoding, bom_length) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+        let (bom, body) = bytes.split_at(bom_length);
+        // Only UTF-16 is decoded here. A file in an old code page must keep its bytes.
+        let decoded = (encoding != UTF_8).then(|| encoding.decode_without_bom_handling(body).0);
+        let bytes = decoded.as_ref().map_or(body, |text| text.as_bytes());
+        let (mut rows, mut cells, mut at, mut number) = (Vec::new(), Vec::new(), 0, 1);
         loop {
-            let length = cell_length(&bytes[at..], delimiter).ok_or_else(|| {
-                format!(
-                    "line {}: a quote is never closed",
-                    text::line_at(&bytes, at)
-                )
-            })?;
-            row.cells.push(bytes[at..at + length].to_vec());
+            let unclosed = || format!("line {}: a quote is never closed", text::line_at(bytes, at));
+            let length = cell_length(&bytes[at..], delimiter).ok_or_else(unclosed)?;
+            cells.push(bytes[at..at + length].to_vec());
             at += length;
             if bytes.get(at) == Some(&delimiter) {
                 at += 1;
                 continue;
             }
             let ending = bytes[at..].iter().take_while(|byte| b"\r\n".contains(byte));
-            row.ending = ending.copied().collect();
-            at += row.ending.len();
-            rows.push(std::mem::take(&mut row));
+            let ending: Vec<_> = ending.copied().collect();
+            let lines = text::replace(&ending, b"\r\n", b"\n").len();
+            at += ending.len();
+            let cells = std::mem::take(&mut cells);
+            rows.push(Row {
+                number,
+                cells,
+                ending,
+            });
+            number += lines;
             if at == bytes.len() {
-                let is_unicode = str::from_utf8(&bytes).is_ok();
                 return Ok(Self {
-                    bom,
+                    bom: bom.to_vec(),
+                    encoding,
                     delimiter,
-                    is_unicode,
+                    is_unicode: str::from_utf8(bytes).is_ok(),
                     rows,
                 });
             }
@@ -89,12 +126,14 @@ impl Sheet {
             let text = String::from_utf8_lossy(&bytes);
             text.encode_utf16().flat_map(unit).collect()
         };
-        let body = match self.bom {
-            UTF16_LE => to_utf16(u16::to_le_bytes),
-            UTF16_BE => to_utf16(u16::to_be_bytes),
-            _ => bytes,
+        let body = if self.encoding == UTF_16LE {
+            to_utf16(u16::to_le_bytes)
+        } else if self.encoding == UTF_16BE {
+            to_utf16(u16::to_be_bytes)
+        } else {
+            bytes
         };
-        [self.bom, &body].concat()
+        [&self.bom[..], &body].concat()
     }
 }
 
@@ -124,8 +163,7 @@ impl Row {
 
     /// A cell as text, without the blanks around it.
     pub fn text(&self, column: usize) -> String {
-        let bytes = self.bytes(column);
-        String::from_utf8_lossy(&bytes).trim().to_owned()
+        text::decode(&self.bytes(column)).trim().to_owned()
     }
 
     pub fn texts(&self) -> impl Iterator<Item = String> {
@@ -134,10 +172,22 @@ impl Row {
 
     /// The first column that holds this text, in any letter case and spacing.
     pub fn find(&self, wanted: &str) -> Option<usize> {
-        let wanted = crate::class::fold(wanted);
-        self.texts()
-            .position(|text| crate::class::fold(&text) == wanted)
+        let wanted = fold(wanted);
+        self.texts().position(|text| fold(&text) == wanted)
     }
+
+    pub fn find_any(&self, wanted: &[&str]) -> Option<usize> {
+        wanted.iter().find_map(|wanted| self.find(wanted))
+    }
+}
+
+/// A number with a decimal point or comma, and nothing between its thousands.
+pub fn decimal(text: &str) -> Option<f64> {
+    let is_plain = text
+        .chars()
+        .all(|c| c.is_ascii_digit() || ".,+-".contains(c));
+    let number: f64 = text.replace(',', ".").parse().ok()?;
+    (is_plain && number.is_finite()).then_some(number)
 }
 
 /// A number as a site writes it in any language: `40`, `40.00`, `40,00`, `1.000,00` or `1 000.00`.
@@ -146,12 +196,9 @@ impl Row {
 pub fn number(text: &str) -> Option<f64> {
     let (whole, fraction) = text.rsplit_once(['.', ',']).unwrap_or((text, ""));
     let is_ambiguous = fraction.len() == 3 && !whole.contains(['.', ',']);
-    let is_grouping = |c: char| c.is_whitespace() || ".,'’".contains(c);
+    let is_grouping = |c: char| ".,'’ \u{a0}\u{202f}".contains(c);
     let digits = format!("{}.{fraction}", whole.replace(is_grouping, ""));
-    let is_plain = digits
-        .chars()
-        .all(|c| c.is_ascii_digit() || ".-".contains(c));
-    digits.parse().ok().filter(|_| is_plain && !is_ambiguous)
+    decimal(&digits).filter(|_| !is_ambiguous)
 }
 
 #[cfg(test)]
@@ -197,7 +244,16 @@ mod tests {
         ] {
             assert_eq!(number(text), Some(1000.0), "{text}");
         }
-        for text in ["1,000", "1.000", "", "-", "EX", "inf", "(read only)"] {
+        for text in [
+            "1,000",
+            "1.000",
+            "",
+            "-",
+            "EX",
+            "inf",
+            "1\n2",
+            "(read only)",
+        ] {
             assert_eq!(number(text), None, "{text}");
         }
     }

@@ -1,0 +1,47 @@
+//! Compares names and ids, whose letter case and punctuation sites and people change freely.
+
+/// A name in lower case without its punctuation. Numbers stay apart: `1.1` is not `11`.
+pub fn fold(name: &str) -> String {
+    let mut folded = String::new();
+    for word in words(name) {
+        if folded.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {
+            folded.push('.');
+        }
+        folded += &word;
+    }
+    folded
+}
+
+/// The runs of letters and digits in a name, in lower case.
+pub fn words(name: &str) -> impl Iterator<Item = String> {
+    let words = name.split(|c: char| !c.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).map(str::to_lowercase)
+}
+
+/// A name folded, as it is and with its first words moved to the end: sites differ on whether the
+/// family name comes first.
+pub fn orders(name: &str) -> Vec<String> {
+    const MOST_WORDS: usize = 12;
+    let words: Vec<_> = words(name).collect();
+    let rotated = |at: usize| fold(&[&words[at..], &words[..at]].concat().join(" "));
+    (0..words.len().min(MOST_WORDS)).map(rotated).collect()
+}
+
+/// Whether two spellings are one name, though either may lack its blanks.
+pub fn are_alike(a: &str, b: &str) -> bool {
+    orders(a).contains(&fold(b)) || orders(b).contains(&fold(a))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spelling_and_order_do_not_matter_but_numbers_do() {
+        assert!(are_alike("Van Dam, Élise", "élise van dam"));
+        assert!(are_alike("vandamélise", "Élise Van Dam"));
+        assert!(are_alike("Group 1.1", "group-1-1"));
+        assert!(!are_alike("Group 1.1", "Group 11"));
+        assert!(!are_alike("Ann Lee", "Nan Lee"));
+    }
+}

@@ -1,0 +1,114 @@
+//! All that is kept in memory of a student's result.
+
+use serde::Serialize;
+
+use super::contest::Timing;
+use super::points::StaffPoints;
+use super::record::{Record, Status};
+use super::roster::Submission;
+use super::student::Student;
+use crate::grade::failure_groups;
+use crate::submission::Unjudged;
+use crate::text::{self, some_of};
+
+#[derive(Serialize)]
+pub struct Row {
+    #[serde(flatten)]
+    pub student: Student,
+    /// Their files and folders in the export.
+    pub entries: Vec<String>,
+    pub score: Option<f64>,
+    /// What the cases earned.
+    pub earned: Option<f64>,
+    pub status: Status,
+    /// What each of the summary's groups earned; empty for a submission that was not judged.
+    pub groups: Vec<f64>,
+    pub unjudged: Option<Unjudged>,
+    pub zeroed: Option<String>,
+    pub doubts: Vec<String>,
+    #[serde(flatten)]
+    pub staff: StaffPoints,
+    /// The clauses that cost points.
+    pub broken: Vec<String>,
+    pub contest: Option<Timing>,
+    pub rank: Option<usize>,
+}
+
+impl Row {
+    pub(super) fn new(record: Record, submission: &Submission, mut doubts: Vec<String>) -> Self {
+        let Record {
+            student,
+            class,
+            report,
+        } = record;
+        let costly = failure_groups(&report)
+            .into_iter()
+            .filter(|group| group.example.scored);
+        let broken = costly.filter_map(|group| Some(group.clause?.0.to_owned()));
+        let (score, most) = (report.outcome.score(), report.max_score);
+        if let Some(score) = score.filter(|&score| score > most) {
+            doubts.push(format!(
+                "the staff's points make {score}, which is above the maximum of {most}"
+            ));
+        }
+        let uploads = submission.uploads.iter();
+        Self {
+            student,
+            entries: uploads
+                .map(|upload| text::escape(&upload.item.path))
+                .collect(),
+            score,
+            earned: class.earned,
+            status: class.status,
+            groups: report.groups.iter().map(|group| group.score).collect(),
+            broken: broken.collect(),
+            unjudged: report.outcome.unjudged().cloned(),
+            zeroed: report.outcome.zeroed().map(Into::into),
+            doubts,
+            staff: class.staff,
+            contest: class.contest,
+            rank: None,
+        }
+    }
+
+    /// Why a person should look at this submission, if one should.
+    pub fn concerns(&self, cases_have_points: bool) -> Vec<String> {
+        let main = match (&self.unjudged, &self.zeroed) {
+            _ if self.staff.score_by_hand().is_some() => None,
+            (Some(why), _) => Some(format!("no score: {}", why.reason)),
+            (_, Some(why)) => Some(format!("zero: {why}")),
+            _ if self.earned == Some(0.0) && cases_have_points => {
+                Some("zero: is this the right program?".to_owned())
+            }
+            _ => None,
+        };
+        main.into_iter().chain(self.doubts.clone()).collect()
+    }
+
+    /// A few sentences for a gradebook's feedback cell.
+    pub(super) fn feedback(&self, score: f64, max_score: f64) -> String {
+        let mut sentences = vec![format!("{score} / {max_score}.")];
+        let zeroed = self.zeroed.iter().filter(|_| self.status != Status::ByHand);
+        sentences.extend(zeroed.map(|why| format!("The cases earn 0: {why}.")));
+        if !self.broken.is_empty() {
+            sentences.push(format!("Rules broken: {}.", some_of(&self.broken, 8)));
+        }
+        for mark in &self.staff.marks {
+            sentences.extend(
+                mark.score
+                    .map(|score| format!("{}: {score} / {}.", mark.group, mark.max_score)),
+            );
+        }
+        for one in self.staff.adjustments() {
+            let points = one.adjust.map(|points| format!(" ({points:+})"));
+            let change = points.or(one.percent.map(|percent| format!(" ({percent:+}%)")));
+            let colon = if one.reason.is_empty() { "." } else { ": " };
+            sentences.push(format!(
+                "From the staff{}{colon}{}",
+                change.unwrap_or_default(),
+                one.reason
+            ));
+        }
+        sentences.join(" ")
+    }
+}

@@ -1,0 +1,49 @@
+//! A student as the export names them, and the name of their files among the results.
+
+use serde::{Deserialize, Serialize};
+
+use super::layout::Site;
+use super::names;
+use crate::text;
+
+/// Its texts are free of control characters.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Student {
+    pub name: String,
+    pub id: String,
+    pub email: Option<String>,
+    pub site: Site,
+    /// Only Canvas's export and Moodle's worksheet say.
+    pub late: Option<bool>,
+    /// The name of this student's files among the results. It is theirs alone.
+    pub file: String,
+}
+
+impl Student {
+    pub(super) fn new(site: Site, name: &str, id: &str) -> Self {
+        let start = |text: &str| text.to_lowercase().chars().take(25).collect::<String>();
+        let mut file: Vec<_> = names::words(&start(name)).collect();
+        if name != id {
+            file.extend(names::words(&start(id)));
+        }
+        Self {
+            name: text::escape(name.trim()),
+            id: text::escape(id.trim()),
+            email: None,
+            site,
+            late: None,
+            file: match file.join("-") {
+                nothing if nothing.is_empty() => "student".to_owned(),
+                file => file,
+            },
+        }
+    }
+
+    /// The name, and the id where that says more.
+    pub fn label(&self) -> String {
+        match self.name == self.id || self.id.is_empty() {
+            true => self.name.clone(),
+            false => format!("{} ({})", self.name, self.id),
+        }
+    }
+}
