@@ -155,3 +155,9 @@ fn a_roll_shows_one_face_of_each_cube() {
     }
     assert!(first_letters.len() > 6, "one cube always comes first");
 }
+
+#[cfg(harness)]
+#[test]
+fn the_plain_solver_passes_every_golden() {
+    crate::naive_grading::passes("boggle", BINARY, &[], 181);
+}

@@ -2,6 +2,8 @@
 
 mod command;
 mod limits;
+#[cfg(harness)]
+mod naive_grading;
 mod properties;
 
 use std::ffi::OsString;

@@ -166,3 +166,29 @@ fn a_closed_stdout_ends_the_program_quietly() {
     );
     assert_eq!(stderr, b"");
 }
+
+#[test]
+fn naive_changes_no_output_or_status() {
+    for input in [SMALLEST_SAMPLE, "+--+\n|  |\n+--+\naB\n", ""] {
+        let output = |args: &[&str]| crossword().args(args).write_stdin(input).output().unwrap();
+        assert_eq!(output(&["--naive"]), output(&[]));
+    }
+    crossword()
+        .args(["--naive", "puzzle.txt"])
+        .assert()
+        .code(2)
+        .stdout("");
+}
+
+/// The benchmark checks it on the rest of the contest's puzzles that it can finish.
+#[cfg(harness)]
+#[test]
+fn the_plain_solver_passes_every_golden_and_the_contests_easy_puzzles() {
+    let easy = [
+        "contest/scattered",
+        "contest/open-8x8",
+        "contest/permutation-8",
+        "contest/blocks-2x2-6-2-",
+    ];
+    crate::naive_grading::passes("crossword", env!("CARGO_BIN_EXE_crossword"), &easy, 240);
+}

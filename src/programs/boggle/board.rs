@@ -126,7 +126,7 @@ impl Board {
 
     /// The squares that touch `square` and match one of `letters`.
     pub(super) fn moves(&self, square: usize, letters: u32) -> impl Iterator<Item = usize> {
-        // Gathering the answers in a mask spares the processor a guess at each.
+        // Testing all eight into one mask avoids a hard-to-predict branch for each.
         let around = &self.around[square];
         let wanted = |at: usize| u32::from(around.letters[at] & letters != 0) << at;
         bits((0..8).map(wanted).sum()).map(|at| around.squares[at])

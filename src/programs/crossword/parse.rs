@@ -8,7 +8,7 @@ use thiserror::Error;
 
 use super::puzzle::{Grid, MAX_SIDE, MAX_WORDS, OPEN, Puzzle, STAR};
 
-/// Only blank lines can take an input past 78, but an endless stream of them must end too.
+/// A puzzle has at most 78 lines that are not blank. This limit ends an endless run of blank ones.
 const MAX_LINES: usize = 100_000;
 /// No valid line is nearly this long, so the start of a longer one is enough to refuse it.
 const LINE_PREFIX: u64 = 256;

@@ -19,7 +19,7 @@ const LONGEST_LINE: usize = 1000;
 /// The lines of a standard terminal, which a board, its messages and the question must share.
 const SCREEN_LINES: usize = 24;
 /// The most messages that a redrawn screen repeats under the board.
-const NEWS_LINES: usize = 8;
+const MESSAGE_LINES: usize = 8;
 /// How long a move that nobody typed stays on the screen.
 const PAUSE: Duration = Duration::from_millis(500);
 const CLEAR_SCREEN: &str = "\x1b[H\x1b[J";
@@ -47,7 +47,7 @@ pub struct Console<'a> {
     /// The board on a colour screen.
     picture: Vec<String>,
     /// What was said since the last answer, and so must outlive a redraw.
-    news: Vec<String>,
+    messages: Vec<String>,
     output_error: Option<io::Error>,
 }
 
@@ -81,7 +81,7 @@ impl<'a> Console<'a> {
             errors,
             screen: Screen::Pipe,
             picture: Vec::new(),
-            news: Vec::new(),
+            messages: Vec::new(),
             output_error: None,
         }
     }
@@ -141,14 +141,15 @@ impl<'a> Console<'a> {
     pub(super) fn say(&mut self, message: impl Display) {
         let text = format!("{message}\n");
         self.print(&text);
-        self.news
+        self.messages
             .extend(text.split_inclusive('\n').map(str::to_owned));
-        self.keep_news(NEWS_LINES);
+        self.keep_messages(MESSAGE_LINES);
     }
 
     /// Lets the next redraw repeat only this many of the latest messages.
-    pub(super) fn keep_news(&mut self, lines: usize) {
-        self.news.drain(..self.news.len().saturating_sub(lines));
+    pub(super) fn keep_messages(&mut self, lines: usize) {
+        self.messages
+            .drain(..self.messages.len().saturating_sub(lines));
     }
 
     pub(super) fn say_in(&mut self, style: anstyle::Style, message: impl Display) {
@@ -173,13 +174,13 @@ impl<'a> Console<'a> {
         }
     }
 
-    /// Paints the board and as much of the latest news as will not scroll it away.
+    /// Paints the board and as many of the latest messages as will not scroll it away.
     fn repaint(&mut self) {
         let room = SCREEN_LINES.saturating_sub(self.picture.len() + 1);
-        let news = &self.news[self.news.len().saturating_sub(room)..];
-        let gap = if news.len() < room { "\n" } else { "" };
-        let (picture, news) = (self.picture.join("\n"), news.concat());
-        self.print(&format!("{CLEAR_SCREEN}{picture}\n{gap}{news}"));
+        let messages = &self.messages[self.messages.len().saturating_sub(room)..];
+        let gap = if messages.len() < room { "\n" } else { "" };
+        let (picture, messages) = (self.picture.join("\n"), messages.concat());
+        self.print(&format!("{CLEAR_SCREEN}{picture}\n{gap}{messages}"));
     }
 
     pub(super) fn pause(&self) {
@@ -198,7 +199,7 @@ impl<'a> Console<'a> {
                 self.print(&format!("{question}: "));
             }
             let line = self.read_line();
-            self.news.clear();
+            self.messages.clear();
             // A terminal has echoed the Enter key, if there was one.
             if !self.is_terminal() || line.is_none() {
                 self.print("\n");

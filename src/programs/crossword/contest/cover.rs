@@ -1,5 +1,7 @@
 //! Shares a bag of words out among tallied parts, as an exact cover.
 //!
+//! Needed by `blocks-2x2-15-6-letters` and the three `mixed` puzzles.
+//!
 //! Filling the parts one after another would reach every sub-bag. Instead, take one word `w` of the
 //! bag and ask which part holds it. Always taking the earliest word of one fixed order empties the
 //! bag from one end, so far fewer bags come up. A filling is then met once for each copy of `w`:

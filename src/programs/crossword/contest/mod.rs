@@ -1,4 +1,7 @@
-//! The fast solver. No one method suits every puzzle, so there are three:
+//! The default solver, which is built for the course's contest. Read `../naive.rs` first.
+//!
+//! No one method suits every puzzle. Each is here because some puzzle of the ladder, in
+//! `golden/crossword/contest/`, needs it: without it that puzzle passes the course's 2 seconds.
 //!
 //! - `search` fills runs one by one and remembers what is left. It suits a connected grid.
 //! - `cover` shares the words out among unconnected parts, once `parts` has tallied them.

@@ -1,6 +1,8 @@
 //! Parts of the grid that do not touch meet only in the word list. So all that matters about a
 //! filling of a part is the bag of words that it takes, and parts of one shape are alike. This file
 //! tallies a shape's fillings by bag, once, for `cover` and `differences` to combine.
+//!
+//! Needed by `cells-30`, `dominoes-20` and `blocks-2x2-15-3-letters`, among others.
 
 use std::collections::BTreeMap;
 

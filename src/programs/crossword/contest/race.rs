@@ -18,9 +18,9 @@ use super::word_order;
 const MAX_BYTES: usize = 320 << 20;
 const FIRST_TURN: u64 = 50_000;
 /// The more promising order of search gets turns this many times as long.
-const FAVOUR: u64 = 8;
-/// Having reused this many rests with solutions shows that solutions abound.
-const MANY_RESTS: u64 = 100;
+const PREFERRED_SHARE: u64 = 8;
+/// Once the memo has given this many non-zero counts, the puzzle is taken to have many solutions.
+const MANY_MEMO_HITS: u64 = 100;
 
 pub struct Race<'a> {
     board: &'a Board<'a>,
@@ -84,10 +84,10 @@ impl<'a> Race<'a> {
         }
         let (mut tightest, mut sweep) = (Budget(self.steps), Budget(self.steps));
         let is_narrow = self.sweep.as_ref().is_some_and(|sweep| sweep.is_narrow);
-        if is_narrow || self.search.rests_reused >= MANY_RESTS {
-            tightest.0 /= FAVOUR;
+        if is_narrow || self.search.memo_hits >= MANY_MEMO_HITS {
+            tightest.0 /= PREFERRED_SHARE;
         } else {
-            sweep.0 /= FAVOUR;
+            sweep.0 /= PREFERRED_SHARE;
         }
         let (search, start) = (&mut self.search, &self.start);
         let count = search

@@ -1,6 +1,9 @@
-//! Backtracking that remembers. Once some runs are filled, the rest of the puzzle depends only on
+//! Memoised backtracking. Once some runs are filled, the rest of the puzzle depends only on
 //! which runs are empty, which words are left, and the candidates of the frontier: the empty runs
 //! that cross a filled one. Different starts often leave the same rest, which is counted once.
+//!
+//! Needed by `permutation-12` and `permutation-16`. Its tightest-first order is needed by
+//! `open-16x16-mostly-a`.
 
 use super::bag::{Set, members};
 use super::board::{Board, Lookahead, State};
@@ -24,8 +27,8 @@ pub struct Search<'a> {
     memo: Memo,
     /// The first solution met.
     pub solution: Option<State>,
-    /// How often a remembered rest had solutions.
-    pub rests_reused: u64,
+    /// How often the memo gave a non-zero count.
+    pub memo_hits: u64,
 }
 
 impl<'a> Search<'a> {
@@ -34,7 +37,7 @@ impl<'a> Search<'a> {
             board,
             memo: Memo::new(max_bytes),
             solution: None,
-            rests_reused: 0,
+            memo_hits: 0,
         }
     }
 
@@ -52,7 +55,7 @@ impl<'a> Search<'a> {
         let is_forced = state.candidates[run].is_power_of_two();
         let key = (!is_forced).then(|| self.key(state));
         if let Some(count) = key.and_then(|key| self.memo.get(key)) {
-            self.rests_reused += u64::from(count != Count::ZERO);
+            self.memo_hits += u64::from(count != Count::ZERO);
             return Ok(count);
         }
         let (lookahead, steps_per_run) = match order {

@@ -1,6 +1,8 @@
 //! Chooses a fixed order of runs that keeps the frontier small: row after row in an open grid, from
 //! end to end along a staircase. The search remembers a count for each state of the frontier, and
 //! their number grows exponentially with its size.
+//!
+//! Needed by `stairs-15-6-letters`.
 
 use std::cmp::Reverse;
 

@@ -1,6 +1,9 @@
 //! Chooses the order in which `cover` uses the words up. The count is the same in any order, but
 //! the number of bags on the way varies a hundredfold.
 //!
+//! The planned order is needed by `blocks-2x2-15-6-letters`. The greedy one spares easy puzzles
+//! the planning, which would be nearly all the time of `blocks-2x2-15-26-letters`.
+//!
 //! The bags met once the words of a set E are gone depend on E alone, and can be estimated without
 //! listing them. Suppose that each tally is used at random, at rates that use up the whole bag on
 //! average. The tallies that touch E then take a bag with covariance C = sum of rate * t * t^T.

@@ -119,7 +119,7 @@ impl Dialogue<'_, '_> {
         }
     }
 
-    /// A person can lose a session to Ctrl-C or a closed window, so theirs is always on disk.
+    /// At a terminal the draft is saved after every change, so that Ctrl-C loses nothing.
     fn keep_draft(&mut self) {
         match self.destination.save_draft(self.files, self.editor.board()) {
             Ok(None) => {}
@@ -184,7 +184,7 @@ impl Dialogue<'_, '_> {
                 self.console
                     .say(format_args!("Kept the old file as {}.", shown(&backup)));
             }
-            // With the message, so that they are seen even when stdout is not.
+            // The board's lines go in the error, so that they are seen even when stdout is closed.
             Err(error) => {
                 let instructions = board_file::instructions(board);
                 let advice = "To keep the board, copy these lines into a file:";

@@ -52,7 +52,7 @@ impl Dialogue<'_, '_> {
             }
         }
         // The leaderboard needs the room.
-        self.console.keep_news(1);
+        self.console.keep_messages(1);
         self.draw(&BTreeSet::new());
         self.announce_result();
         Ok(())

@@ -88,7 +88,7 @@ fn open(files: &dyn Files, name: &Path) -> Result<(PathBuf, Board), LoadError> {
     board_file::load(files, &path).map(|board| (path, board))
 }
 
-/// A name can be mistyped, and is asked for again. A broken file needs an editor.
+/// A missing file is asked for again, as its name may be mistyped. A broken file is an error.
 fn ask_for_board(console: &mut Console, files: &dyn Files) -> Result<(PathBuf, Board), Failure> {
     let opened = console.ask_until("Board file", |name| match open(files, Path::new(name)) {
         Err(mistyped @ (LoadError::Missing(_) | LoadError::Unreadable(..))) => Err(mistyped),

@@ -1,6 +1,8 @@
 //! Counts the fillings of k equal parts from values of a polynomial, in almost no memory. It suits
 //! a list with few different words, where `cover` meets too many bags.
 //!
+//! Needed by `blocks-4x4-7-2-letters`, which takes it seconds, and `cover` over a minute.
+//!
 //! Give each word a variable, and let P be the sum of `ways(t) * x^t` over the tallies. The count
 //! is the coefficient of `x^bag` in P^k. An m-th finite difference in one variable removes every
 //! term of degree below m in it. All terms of P^k have the same total degree, so differences of
