@@ -1,17 +1,49 @@
 //! The arguments that name a suite and change its settings.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::bail;
+use anyhow::{Context, anyhow, bail};
 
-use crate::builtin;
 use crate::report::layout::{NOTE, paint};
-use crate::suite::{Amount, Compare, LimitChanges, Overrides, Place, Source, Suite};
+use crate::submission::archive::{self, Budget};
+use crate::suite::{Amount, Compare, FilePattern, LimitChanges, Overrides, Place, Source, Suite};
+use crate::{builtin, shell};
+
+const LARGEST_ARCHIVE_MIB: u64 = 4096;
+const MOST_ARCHIVE_ENTRIES: u64 = 100_000;
 
 #[derive(clap::Args, Debug)]
 pub struct SuiteArgs {
-    /// A built-in suite's name, or a folder
+    /// A built-in suite's name, or a folder or archive of tests
     pub suite: String,
+    #[command(flatten)]
+    pub settings: SuiteSettings,
+}
+
+#[derive(clap::Args, Debug, Default)]
+pub struct SuiteSettings {
+    /// Which files are inputs and which are their answers, as in 't*.dat=t*.ans'
+    #[arg(long, value_name = "IN=ANSWER", help_heading = "A course's own tests")]
+    pairs: Vec<FilePattern>,
+    /// Which files are test scripts and which are their answers, as in 't*=t*.ans'
+    #[arg(
+        long,
+        value_name = "SCRIPT=ANSWER",
+        help_heading = "A course's own tests"
+    )]
+    scripts: Vec<FilePattern>,
+    /// The name that tests start the program by, as ./NAME
+    #[arg(
+        long = "program",
+        value_name = "NAME",
+        help_heading = "A course's own tests"
+    )]
+    program_name: Option<String>,
+    /// Lay this folder's files over each submission before it is built
+    #[arg(long, value_name = "FOLDER", help_heading = "A course's own tests")]
+    add: Option<PathBuf>,
     /// CPU seconds for a case, in place of the suite's default
     #[arg(long, value_name = "SECONDS", help_heading = "Limits and comparison")]
     time_limit: Option<Amount>,
@@ -21,7 +53,10 @@ pub struct SuiteArgs {
     /// Output for a case, in place of the suite's default
     #[arg(long, value_name = "MIB", help_heading = "Limits and comparison")]
     output_limit: Option<Amount>,
-    /// exact, trailing-blanks, tokens, any-order, tolerance=N or checker=FILE
+    /// The stack for a case, in place of the suite's default
+    #[arg(long, value_name = "MIB", help_heading = "Limits and comparison")]
+    stack_limit: Option<Amount>,
+    /// exact, trimmed, trailing-blanks, tokens, any-order, contains, regex, tolerance=N or checker=FILE
     #[arg(long, value_name = "HOW", help_heading = "Limits and comparison")]
     compare: Option<Compare>,
 }
@@ -39,9 +74,19 @@ pub fn find_suite(name: &str) -> anyhow::Result<Source> {
     if path.is_dir() {
         return Ok(Source::Folder(path.to_owned()));
     }
+    let is_packed = |path: &Path| {
+        archive::is_archive(path) || path.extension().is_some_and(|ending| ending == "kpp")
+    };
+    if let Some(packed) = path
+        .ancestors()
+        .find(|path| is_packed(path) && path.is_file())
+    {
+        return unpack(packed, path);
+    }
     if path.exists() {
         bail!(
-            "{name} is a file, but a suite is a folder or a built-in name. The suite comes first."
+            "{name} is a file, but a suite is a folder, an archive or a built-in name. \
+             The suite comes first."
         );
     }
     let names = builtin::ALL.map(|assignment| assignment.name);
@@ -50,33 +95,87 @@ pub fn find_suite(name: &str) -> anyhow::Result<Source> {
     Err(error.suggest(name, names).into())
 }
 
-impl SuiteArgs {
-    pub fn overrides(&self) -> Overrides {
+/// `named` is the archive, or a folder in it such as `sample.tgz/ENG`.
+fn unpack(packed: &Path, named: &Path) -> anyhow::Result<Source> {
+    let unpacked = tempfile::tempdir().context("cannot make a folder to unpack the suite in")?;
+    let mut folder = unpacked.path().join(packed.file_stem().unwrap_or_default());
+    let mut budget = Budget::new(LARGEST_ARCHIVE_MIB, MOST_ARCHIVE_ENTRIES);
+    fs::create_dir(&folder)?;
+    archive::unpack(packed, &folder, &mut budget)
+        .map_err(|why| anyhow!("the suite {} cannot be unpacked: {why}", packed.display()))?;
+    folder.extend(named.strip_prefix(packed)?);
+    if !folder.is_dir() {
+        bail!("{}: the archive has no such folder", named.display());
+    }
+    // Archives are often made of the folder, and not of its contents.
+    let mut name = named.to_owned();
+    while let [Ok(only)] = &fs::read_dir(&folder)?.collect::<Vec<_>>()[..]
+        && only.path().is_dir()
+        && only.file_name() != ".github"
+    {
+        folder.push(only.file_name());
+        name.push(only.file_name());
+    }
+    Ok(Source::Archive {
+        name,
+        folder,
+        unpacked: Arc::new(unpacked),
+    })
+}
+
+impl SuiteSettings {
+    fn overrides(&self) -> Overrides {
         // A path on the command line starts from here, and not from the suite's folder.
+        let absolute = |path: &Path| {
+            let whole = path.canonicalize().or_else(|_| std::path::absolute(path));
+            whole.unwrap_or_default().to_string_lossy().into_owned()
+        };
         let compare = self.compare.clone().map(|how| match &how {
-            Compare::Checker(path) => Path::new(path).canonicalize().map_or(how.clone(), |path| {
-                Compare::Checker(crate::shell::quote(&path.to_string_lossy()))
-            }),
+            Compare::Checker(path) if Path::new(path).exists() => {
+                Compare::Checker(shell::quote(&absolute(Path::new(path))))
+            }
             _ => how,
         });
-        let limits = LimitChanges {
-            cpu_seconds: self.time_limit,
-            wall_seconds: None,
-            memory_mib: self.memory_limit,
-            output_mib: self.output_limit,
-        };
-        Overrides { limits, compare }
+        Overrides {
+            limits: LimitChanges {
+                cpu_seconds: self.time_limit,
+                wall_seconds: None,
+                memory_mib: self.memory_limit,
+                output_mib: self.output_limit,
+                stack_mib: self.stack_limit,
+            },
+            compare,
+            program: (self.program_name.as_deref())
+                .map(|name| name.trim_start_matches("./").into()),
+            add: self.add.as_deref().map(absolute),
+            pairs: self.pairs.clone(),
+            scripts: self.scripts.clone(),
+        }
+    }
+
+    pub fn load(&self, source: Source) -> anyhow::Result<Suite> {
+        let suite = Suite::load(source, &self.overrides())?;
+        builtin::check(&suite)?;
+        Ok(suite)
+    }
+
+    pub fn load_with_flaws(&self, source: Source) -> anyhow::Result<Suite> {
+        let suite = Suite::load_with_flaws(source, &self.overrides())?;
+        builtin::check(&suite)?;
+        Ok(suite)
+    }
+}
+
+impl SuiteArgs {
+    pub fn overrides(&self) -> Overrides {
+        self.settings.overrides()
     }
 
     pub fn load(&self) -> anyhow::Result<Suite> {
-        let suite = Suite::load(find_suite(&self.suite)?, &self.overrides())?;
-        builtin::check(&suite)?;
-        Ok(suite)
+        self.settings.load(find_suite(&self.suite)?)
     }
 
     pub fn load_with_flaws(&self) -> anyhow::Result<Suite> {
-        let suite = Suite::load_with_flaws(find_suite(&self.suite)?, &self.overrides())?;
-        builtin::check(&suite)?;
-        Ok(suite)
+        self.settings.load_with_flaws(find_suite(&self.suite)?)
     }
 }

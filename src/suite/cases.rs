@@ -2,73 +2,45 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Deserialize;
-use toml::Spanned;
+use regex::RegexBuilder;
 
-use super::model::{is_name, stays_inside};
-use super::{
-    Answer, Batch, Case, CaseKind, Compare, Expected, Flaw, Generated, LimitChanges, Place, Script,
-    Source, SuiteError, Text, TomlFile,
+use super::entry::{self, Entry, StepEntry, TextEntry, UnitTestEntry, first_broken};
+use super::error::{Flaw, Place, SuiteError};
+use super::model::{
+    Answer, Batch, Case, CaseKind, Expected, Feed, Generated, Script, TalkStep, Text,
 };
-
-const MOST_GENERATED: u64 = 1000;
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct CasesFile {
-    #[serde(default)]
-    case: Vec<Spanned<Entry>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-struct Entry {
-    name: String,
-    clauses: Vec<String>,
-    args: Vec<String>,
-    stdin: Option<TextEntry>,
-    stdout: Option<TextEntry>,
-    any_stdout: bool,
-    stderr: Option<TextEntry>,
-    stderr_lines: Option<usize>,
-    exit: Option<u8>,
-    files: BTreeMap<String, TextEntry>,
-    saves: BTreeMap<String, TextEntry>,
-    absent: Vec<String>,
-    raw: bool,
-    compare: Option<Compare>,
-    limits: LimitChanges,
-    hidden: bool,
-    needs: Vec<String>,
-    generate: Option<String>,
-    seed: Option<u64>,
-    count: Option<u64>,
-    script: Option<Spanned<toml::Table>>,
-    probe: bool,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, deny_unknown_fields)]
-#[serde(expecting = "expected a string, or { file = \"NAME\" }")]
-enum TextEntry {
-    Inline(String),
-    File { file: String },
-}
+use super::names::join;
+use super::source::Source;
+use super::toml_file::TomlFile;
 
 /// Reads the cases of the group that `template` is named for, and gives each its settings.
 pub fn read(source: &Source, template: &Case) -> Result<Vec<Case>, SuiteError> {
     let path = format!("{}/cases.toml", template.name);
     let file = TomlFile::new(source.place(&path).file, &source.read(&path)?);
+    let is_unit_test = matches!(template.kind, CaseKind::UnitTest(_));
+    let entries: Vec<(_, Entry)> = if is_unit_test {
+        let tests = entry::parse::<UnitTestEntry>(&file)?.into_iter();
+        tests
+            .map(|test| (test.span(), test.into_inner().into()))
+            .collect()
+    } else {
+        let entries = entry::parse(&file)?.into_iter();
+        entries
+            .map(|entry| (entry.span(), entry.into_inner()))
+            .collect()
+    };
     let mut cases = Vec::new();
-    for entry in file.parse::<CasesFile>()?.case {
+    for (span, entry) in &entries {
         let reader = Reader {
             source,
             template,
             file: &file,
-            place: file.place(entry.span()),
-            entry: entry.get_ref(),
+            place: file.place(span.clone()),
+            entry,
         };
-        reader.check()?;
+        if let Some((problem, fix)) = first_broken(entry.rules(is_unit_test)) {
+            return Err(reader.error(problem, fix));
+        }
         cases.extend(reader.cases()?);
     }
     Ok(cases)
@@ -105,68 +77,8 @@ impl Reader<'_> {
         self.place.error(message).fix(fix)
     }
 
-    /// Refuses keys that contradict each other, or that would silently do nothing.
-    fn check(&self) -> Result<(), SuiteError> {
-        let entry = self.entry;
-        let has_input = !entry.args.is_empty() || entry.stdin.is_some();
-        let checks_more = entry.stderr.is_some()
-            || entry.stderr_lines.is_some()
-            || entry.exit.is_some()
-            || !entry.saves.is_empty()
-            || !entry.absent.is_empty();
-        let is_batch = has_input || checks_more || entry.stdout.is_some();
-        let mut paths = (entry.files.keys().chain(entry.saves.keys())).chain(&entry.absent);
-        let rules = [
-            (
-                !is_name(&entry.name),
-                "needs a name of letters, digits, `-`, `_` and `.`",
-                "Name it for what it checks, as in `name = \"empty-input\"`.",
-            ),
-            (
-                entry.args.iter().any(|arg| arg.contains('\0')),
-                "has a NUL in an argument",
-                "No program can be given one; remove it.",
-            ),
-            (
-                paths.any(|path| !stays_inside(path)),
-                "names a file outside the working folder",
-                "Use a relative path with no `..` in it.",
-            ),
-            (
-                entry.generate.is_some() && (entry.stdin.is_some() || entry.stdout.is_some()),
-                "is generated, but has `stdin` or `stdout` too",
-                "Remove those, or `generate`.",
-            ),
-            (
-                entry.generate.is_none() && (entry.seed.is_some() || entry.count.is_some()),
-                "has `seed` or `count`, but is not generated",
-                "Add `generate = \"RECIPE\"`.",
-            ),
-            (
-                !(1..=MOST_GENERATED).contains(&entry.count.unwrap_or(1)),
-                "has a `count` out of range",
-                "Give one from 1 to 1000.",
-            ),
-            (
-                entry.any_stdout && (entry.stdout.is_some() || !checks_more),
-                "has `any_stdout`, and so needs no `stdout` and something else to check",
-                "Check `exit`, `stderr`, `stderr_lines` or `saves`, or remove `any_stdout`.",
-            ),
-            (
-                entry.script.is_some() && (is_batch || entry.generate.is_some()),
-                "has a `script`, and also an input or an expectation of its own",
-                "The script gives both; remove the other keys.",
-            ),
-            (
-                entry.script.is_none() && entry.probe,
-                "is a `probe`, but has no `script`",
-                "Only a dialogue can be a probe.",
-            ),
-        ];
-        match rules.into_iter().find(|(broken, ..)| *broken) {
-            Some((_, problem, fix)) => Err(self.error(problem, fix)),
-            None => Ok(()),
-        }
+    fn ignore_case(&self) -> bool {
+        self.entry.ignore_case.unwrap_or(self.template.ignore_case)
     }
 
     fn cases(&self) -> Result<Vec<Case>, SuiteError> {
@@ -174,19 +86,23 @@ impl Reader<'_> {
         let case = |suffix: String, number: u64| {
             Ok(Case {
                 name: format!("{}/{}{suffix}", template.name, entry.name),
+                description: entry.description.clone(),
                 clauses: entry.clauses.clone(),
+                points: entry.points.unwrap_or(template.points),
                 hidden: template.hidden || entry.hidden,
                 probe: entry.probe,
                 needs: entry.needs.clone(),
                 limits: entry.limits.apply(template.limits),
                 compare: entry.compare.as_ref().unwrap_or(&template.compare).clone(),
+                ignore_case: self.ignore_case(),
                 files: self.named_texts(&entry.files)?,
-                kind: match &entry.script {
-                    Some(script) => CaseKind::Script(Script {
+                kind: match (&template.kind, &entry.script) {
+                    (CaseKind::UnitTest(_), _) => CaseKind::UnitTest(entry.name.clone()),
+                    (_, Some(script)) => CaseKind::Script(Script {
                         table: script.get_ref().clone(),
                         place: self.file.place(script.span()),
                     }),
-                    None => CaseKind::Batch(Box::new(self.batch(number)?)),
+                    (_, None) => CaseKind::Batch(Box::new(self.batch(number)?)),
                 },
                 place: self.place.clone(),
                 ..template.clone()
@@ -199,9 +115,24 @@ impl Reader<'_> {
     }
 
     fn batch(&self, number: u64) -> Result<Batch, SuiteError> {
-        let entry = self.entry;
+        let (entry, feed) = (self.entry, self.feed()?);
+        let stdin = self.text_or_file(entry.stdin.as_ref(), "in")?;
         let stdout = self.text_or_file(entry.stdout.as_ref(), "out")?;
-        let needs_stdout = !entry.any_stdout && entry.saves.is_empty() && entry.absent.is_empty();
+        if matches!(feed, Feed::Talk(_)) && (stdin.is_some() || stdout.is_some()) {
+            let problem = "has `talk`, and also a .in or .out file";
+            return Err(self.error(
+                problem,
+                "The steps take the place of both; remove the file.",
+            ));
+        }
+        if matches!(feed, Feed::Interactor(_)) && entry.generate.is_some() {
+            let problem = "is generated, but the suite has an `interactor`";
+            return Err(self.error(problem, "Give the case an input of its own."));
+        }
+        let needs_stdout = matches!(feed, Feed::Stdin)
+            && !entry.any_stdout
+            && entry.saves.is_empty()
+            && entry.absent.is_empty();
         let generated = entry.generate.clone().map(|recipe| Generated {
             recipe,
             args: entry.args.clone(),
@@ -210,9 +141,10 @@ impl Reader<'_> {
         });
         Ok(Batch {
             args: entry.args.clone(),
-            stdin: self
-                .text_or_file(entry.stdin.as_ref(), "in")?
-                .unwrap_or_default(),
+            run: entry.run.clone(),
+            before: entry.before.clone(),
+            stdin: stdin.unwrap_or_default(),
+            feed,
             raw: entry.raw,
             answer: match (generated, stdout) {
                 (Some(generated), _) => Answer::Generated(generated, None),
@@ -227,7 +159,39 @@ impl Reader<'_> {
                 saves: self.named_texts(&entry.saves)?,
                 absent: entry.absent.clone(),
             },
-            ..Batch::default()
+        })
+    }
+
+    fn feed(&self) -> Result<Feed, SuiteError> {
+        Ok(match (&self.entry.talk, &self.entry.interactor) {
+            (Some(steps), _) => {
+                let steps = steps.iter().map(|step| self.step(step));
+                Feed::Talk(steps.collect::<Result<_, _>>()?)
+            }
+            (None, Some(command)) => Feed::Interactor(command.clone()),
+            (None, None) => (self.template.batch()).map_or(Feed::Stdin, |batch| batch.feed.clone()),
+        })
+    }
+
+    fn step(&self, step: &StepEntry) -> Result<TalkStep, SuiteError> {
+        Ok(match step {
+            StepEntry::End { .. } => TalkStep::EndInput,
+            StepEntry::Send { send } => match send.strip_suffix('\n').unwrap_or(send) {
+                line if line.contains('\n') => {
+                    let fix = "Give each line a `send` of its own.";
+                    return Err(self.error("sends several lines in one step", fix));
+                }
+                line => TalkStep::Send(line.to_owned()),
+            },
+            StepEntry::Expect { expect } => {
+                let mut builder = RegexBuilder::new(expect);
+                builder.multi_line(true).crlf(true);
+                let built = builder.case_insensitive(self.ignore_case()).build();
+                TalkStep::Expect(built.map_err(|why| {
+                    let problem = format!("expects `{expect}`, which is not a regular expression");
+                    self.error(&problem, "").bad_pattern(&why)
+                })?)
+            }
         })
     }
 
@@ -255,7 +219,7 @@ impl Reader<'_> {
         match text {
             TextEntry::Inline(text) => Ok(Text::Inline(text.clone().into_bytes())),
             TextEntry::File { file } => {
-                let (path, raw) = (format!("{}/{file}", self.template.name), self.entry.raw);
+                let (path, raw) = (join(&self.template.name, file), self.entry.raw);
                 if !self.source.is_file(&path) {
                     let problem = format!("names {path}, which is not a file");
                     return Err(self.error(&problem, "Paths start from this file's folder."));

@@ -46,6 +46,13 @@ impl SuiteError {
         self
     }
 
+    /// For a regular expression that does not compile.
+    pub(super) fn bad_pattern(self, error: &regex::Error) -> Self {
+        let error = error.to_string();
+        let reason = error.lines().last().unwrap_or_default();
+        self.fix(reason.trim_start_matches("error: "))
+    }
+
     /// Offers the known name nearest to the one that was typed, if one is near.
     pub fn suggest<'a>(self, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         match text::nearest(typed, known) {
@@ -55,10 +62,10 @@ impl SuiteError {
     }
 }
 
-/// A mistake that stops grading, but not the commands that help to mend a suite.
+/// A mistake that stops grading, but not the commands that help to repair a suite.
 #[derive(Clone, Debug)]
 pub enum Flaw {
-    /// `record` mends this one.
+    /// An answer or a list of tests that `record` can fill in.
     NoAnswer(SuiteError),
     Other(SuiteError),
 }

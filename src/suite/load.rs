@@ -4,24 +4,17 @@ use std::collections::BTreeSet;
 
 use toml::Spanned;
 
-use super::manifest::{GroupEntry, Manifest};
-use super::model::is_name;
-use super::{
-    Answer, Batch, Case, CaseKind, Compare, Flaw, Group, LimitChanges, Place, Recipe, Source,
-    Suite, SuiteError, TomlFile, cases, pairs, spec,
-};
+use super::compare::Compare;
+use super::error::{Flaw, Place, SuiteError};
+use super::manifest::Manifest;
+use super::mismatch::answer_pattern;
+use super::model::{Answer, Batch, Case, CaseKind, Feed, Format, Suite, Text};
+use super::names::{MANIFEST, is_name};
+use super::settings::{Overrides, Recipe};
+use super::source::Source;
+use super::spec;
+use super::toml_file::TomlFile;
 use crate::sandbox::Limits;
-use crate::text;
-
-pub(super) const MANIFEST: &str = "suite.toml";
-const MOST_POINTS: f64 = 1e6;
-
-/// What the command line sets, in place of the suite's own defaults.
-#[derive(Clone, Debug, Default)]
-pub struct Overrides {
-    pub limits: LimitChanges,
-    pub compare: Option<Compare>,
-}
 
 impl Suite {
     /// Loads a suite that is fit to grade with.
@@ -38,76 +31,56 @@ impl Suite {
         let bytes = has_manifest.then(|| source.read(MANIFEST)).transpose()?;
         let file = TomlFile::new(source.place(MANIFEST).file, &bytes.unwrap_or_default());
         let manifest = has_manifest.then(|| Manifest::parse(&file)).transpose()?;
-        let manifest = manifest.unwrap_or_default();
+        let mut manifest = manifest.unwrap_or_default();
+        manifest.apply(overrides);
 
-        let name = manifest.name.unwrap_or_else(|| folder_name(&source));
-        let mut suite = Suite {
-            title: manifest.title.unwrap_or_else(|| name.clone()),
+        let mut suite = Suite::with_settings(source, &manifest, overrides);
+        if let Some(recipe) = &manifest.build {
+            let place = if has_manifest {
+                file.place(recipe.span())
+            } else {
+                suite.source.place("")
+            };
+            suite.set_recipe(&place, recipe.get_ref().clone())?;
+        }
+        if has_manifest {
+            suite.add_specs(&file, &manifest.spec)?;
+        }
+        suite.add_rules(&file, &manifest)?;
+        suite.add_cases(&file, &manifest)?;
+        suite.resolve_case_paths()?;
+        suite.check_cases()?;
+        suite.recipe.builds_nothing = suite.needs_no_program();
+        Ok(suite)
+    }
+
+    fn with_settings(source: Source, manifest: &Manifest, overrides: &Overrides) -> Self {
+        let name = manifest.name.clone().unwrap_or_else(|| source.name());
+        Self {
+            title: manifest.title.clone().unwrap_or_else(|| name.clone()),
             name,
             source,
+            format: Format::Native,
             recipe: Recipe::default(),
             clauses: Vec::new(),
             unchecked: Default::default(),
             wordings: Vec::new(),
             dialogue: Vec::new(),
-            builtin: manifest.builtin,
-            reference: manifest.reference,
-            generator: manifest.generator,
-            validator: manifest.validator,
-            limits: (overrides.limits).apply(manifest.limits.apply(Limits::DEFAULT)),
-            compare: overrides.compare.clone().unwrap_or(manifest.compare),
+            builtin: manifest.builtin.clone(),
+            reference: manifest.reference.clone(),
+            generator: manifest.generator.clone(),
+            validator: manifest.validator.clone(),
+            limits: manifest.limits.apply(Limits::DEFAULT),
+            compare: manifest.compare.clone().unwrap_or_default(),
+            ignore_case: manifest.ignore_case.unwrap_or(false),
             groups: Vec::new(),
             cases: Vec::new(),
             flaws: Vec::new(),
             warnings: Vec::new(),
-            private_judge_messages: false,
-            borrowed: Vec::new(),
-        };
-        if let Some(recipe) = manifest.build {
-            suite.set_recipe(&file.place(recipe.span()), recipe.into_inner())?;
+            private_judge_messages: manifest.private_judge_messages,
+            named_paths: Default::default(),
+            overrides: overrides.clone(),
         }
-        if has_manifest {
-            suite.add_specs(&file, &manifest.spec)?;
-        }
-        for (clause, reason) in manifest.unchecked {
-            if suite.clause(&clause).is_none() {
-                return Err(suite.unknown_clause(&file.place(reason.span()), &clause));
-            }
-            suite.unchecked.insert(clause, reason.into_inner());
-        }
-        for wording in manifest.wording {
-            if (wording.get_ref().replace.iter()).any(|(old, _)| old.is_empty()) {
-                let place = file.place(wording.span());
-                return Err(place.error("a wording cannot replace an empty text"));
-            }
-            suite.wordings.push(wording.into_inner());
-        }
-        for path in &manifest.dialogue {
-            let bytes = suite.read_named(&file.place(path.span()), path.get_ref())?;
-            let name = suite.source.place(path.get_ref()).file;
-            suite.dialogue.push(TomlFile::new(name, &bytes));
-        }
-        if manifest.group.is_empty() {
-            suite.add_folders_of_pairs()?;
-        }
-        for entry in &manifest.group {
-            suite.add_group(&file.place(entry.span()), entry.get_ref())?;
-        }
-        suite.check_cases()?;
-        Ok(suite)
-    }
-
-    /// Reads a file that `suite.toml` names at `place`, which may lie outside the folder.
-    fn read_named(&mut self, place: &Place, path: &str) -> Result<Vec<u8>, SuiteError> {
-        if !self.source.is_file(path) {
-            let error = place.error(format!("there is no file {path}"));
-            return Err(error.fix("Paths start from the suite's folder."));
-        }
-        if path.starts_with("../") {
-            let inside = path.trim_start_matches("../");
-            self.borrowed.push((path.to_owned(), inside.to_owned()));
-        }
-        Ok(self.source.read(path)?.into_owned())
     }
 
     fn set_recipe(&mut self, place: &Place, mut recipe: Recipe) -> Result<(), SuiteError> {
@@ -119,10 +92,11 @@ impl Suite {
             return Err(error.fix("Name what it makes in `program`, or add `run`."));
         }
         if let Some(folder) = &recipe.headers {
-            for name in self.source.files(folder)? {
-                let bytes = self.read_named(place, &format!("{folder}/{name}"))?;
-                recipe.stand_ins.push((name, bytes));
-            }
+            let headers = self.read_folder(place, folder)?.into_iter();
+            recipe.stand_ins = headers.map(|file| (file.name, file.bytes)).collect();
+        }
+        if let Some(folder) = &recipe.add {
+            recipe.added = self.read_folder(place, folder)?;
         }
         self.recipe = recipe;
         Ok(())
@@ -136,12 +110,12 @@ impl Suite {
             // The layout of a repository of suites: golden/NAME/ beside spec/.
             let mut path = format!("../../spec/{name}");
             if !self.source.is_file(name) && self.source.is_file(&path) {
-                self.borrowed.push((path.clone(), name.clone()));
+                self.named_paths.keep_as(&path, name);
             } else {
-                self.read_named(&place, name)?;
+                self.resolve(&place, name)?;
                 path.clone_from(name);
             }
-            let markdown = text::decode(&self.source.read(&path)?);
+            let markdown = self.source.read_text(&path)?;
             for clause in spec::parse(&markdown, &self.source.place(&path))? {
                 if let Some(first) = self.clause(&clause.name) {
                     let message = format!("clause `{}` is also at {}", first.name, first.place);
@@ -153,145 +127,84 @@ impl Suite {
         Ok(())
     }
 
-    fn add_group(&mut self, place: &Place, entry: &GroupEntry) -> Result<(), SuiteError> {
-        let name = &entry.name;
-        let error = |problem: &str| place.error(format!("group `{name}` {problem}"));
-        if !name.split('/').all(is_name) || !self.source.is_folder(name) {
-            let files = self.source.files("")?;
-            let folders = files.iter().filter_map(|f| f.strip_suffix("/cases.toml"));
-            let error = error("has no folder").fix("Its cases go in a folder of that name.");
-            return Err(error.suggest(name, folders));
-        }
-        if self.groups.iter().any(|group| group.name == *name) {
-            return Err(error("is listed twice").fix("Remove one of them."));
-        }
-        if !(0.0..=MOST_POINTS).contains(&entry.points.unwrap_or(0.0)) {
-            return Err(error("has points out of range").fix("Give from 0 to 1000000."));
-        }
-        if entry.memcheck && (entry.points != Some(0.0) || entry.required) {
-            return Err(
-                error("runs under valgrind, which a score must not depend on")
-                    .fix("Give it `points = 0`, and do not require it."),
-            );
-        }
-        let template = Case {
-            group: self.groups.len(),
-            hidden: entry.hidden,
-            memcheck: entry.memcheck,
-            limits: entry.limits.apply(self.limits),
-            ..Case::plain(self, name.clone(), Batch::default())
-        };
-        let cases = if self.source.is_file(&format!("{name}/cases.toml")) {
-            let cases = cases::read(&self.source, &template)?;
-            cases.iter().for_each(|case| self.check_citations(case));
-            self.flaws
-                .extend(cases::unlisted(&self.source, name, &cases)?);
-            cases
-        } else {
-            let pairs = pairs::find(&self.source, &format!("{name}/"))?.into_iter();
-            let case = |pair| self.pair_case(&format!("{name}/"), pair, &template);
-            pairs.map(case).collect()
-        };
-        if cases.is_empty() {
-            return Err(error("has no cases").fix(format!(
-                "List them in {name}/cases.toml, or add x.in and x.out."
-            )));
-        }
-        let stated = cases.iter().filter(|case| self.is_stated(case)).count();
-        let points = entry.points.unwrap_or(stated as f64);
-        if points > 0.0 && stated == 0 {
-            return Err(error("has points, but no scored case to earn them")
-                .fix("Add a case whose clauses are all stated, or set `points = 0`."));
-        }
-        self.cases.extend(cases);
-        self.groups.push(Group {
-            name: name.clone(),
-            points,
-            required: entry.required,
-            on_request: entry.on_request,
-            ..Group::default()
-        });
-        Ok(())
-    }
-
-    /// Makes a group of each folder of pairs, at a point a case.
-    fn add_folders_of_pairs(&mut self) -> Result<(), SuiteError> {
-        let files = self.source.files("")?;
-        if let Some(list) = files
-            .iter()
-            .find(|file| file.rsplit('/').next() == Some("cases.toml"))
-        {
-            let error = self.source.place(list).error("these cases are in no group");
-            return Err(error.fix(
-                "Name the folder that holds suite.toml, and list this one there as a [[group]].",
-            ));
-        }
-        let is_kattis = ["data/sample", "data/secret"].map(|path| self.source.is_folder(path));
-        let top = if is_kattis.contains(&true) {
-            "data/"
-        } else {
-            ""
-        };
-        for pair in pairs::find(&self.source, top)? {
-            let folder = pair.folder();
-            if !top.is_empty() && !matches!(folder.split('/').next(), Some("sample" | "secret")) {
-                continue;
+    /// Adds the unchecked clauses, the wordings and the dialogue rules.
+    fn add_rules(&mut self, file: &TomlFile, manifest: &Manifest) -> Result<(), SuiteError> {
+        for (clause, reason) in &manifest.unchecked {
+            if self.clause(clause).is_none() {
+                return Err(self.unknown_clause(&file.place(reason.span()), clause));
             }
-            let name = if folder.is_empty() { "cases" } else { folder };
-            let known = self.groups.iter().position(|group| group.name == name);
-            let group = known.unwrap_or_else(|| {
-                let name = name.to_owned();
-                self.groups.push(Group {
-                    name,
-                    ..Group::default()
-                });
-                self.groups.len() - 1
-            });
-            self.groups[group].points += 1.0;
-            let template = Case {
-                group,
-                ..Case::plain(self, String::new(), Batch::default())
-            };
-            self.cases.push(self.pair_case("", pair, &template));
+            (self.unchecked).insert(clause.clone(), reason.get_ref().clone());
         }
-        self.cases.sort_by_key(|case| case.group);
-        if self.cases.is_empty() {
-            return Err(self.source.place("").error("there are no cases here").fix(
-                "A suite has x.in with x.out or x.ans, 0000_in.txt with 0000_out.txt, \
-                 or a suite.toml that lists each [[group]].",
-            ));
+        for wording in &manifest.wording {
+            if (wording.get_ref().replace.iter()).any(|(old, _)| old.is_empty()) {
+                let place = file.place(wording.span());
+                return Err(place.error("a wording cannot replace an empty text"));
+            }
+            self.wordings.push(wording.get_ref().clone());
+        }
+        for path in &manifest.dialogue {
+            let (place, path) = (file.place(path.span()), path.get_ref());
+            self.resolve(&place, path)?;
+            let rules = TomlFile::new(self.source.place(path).file, &self.source.read(path)?);
+            self.dialogue.push(rules);
         }
         Ok(())
     }
 
-    fn pair_case(&self, prefix: &str, pair: pairs::Pair, template: &Case) -> Case {
-        Case {
-            name: format!("{prefix}{}", pair.name),
-            place: self.source.place(&pair.input),
-            kind: CaseKind::Batch(Box::new(pair.batch)),
-            ..template.clone()
+    fn add_cases(&mut self, file: &TomlFile, manifest: &Manifest) -> Result<(), SuiteError> {
+        let place = self.source.place(MANIFEST);
+        let programs = [&self.reference, &self.generator, &self.validator];
+        for command in programs.into_iter().flatten() {
+            (self.named_paths).resolve_command(&self.source, &place, command)?;
         }
+        if manifest.interactor.is_some() && matches!(self.compare, Compare::Checker(_)) {
+            let error = place.error("the suite has both an `interactor` and a checker");
+            return Err(error.fix("The interactor alone judges the output; remove the checker."));
+        }
+        let batch = Batch {
+            feed: (manifest.interactor.clone()).map_or(Feed::Stdin, Feed::Interactor),
+            ..Batch::default()
+        };
+        let template = Case::plain(self, String::new(), batch);
+        for command in template.judges() {
+            (self.named_paths).resolve_command(&self.source, &place, command)?;
+        }
+        if manifest.group.iter().all(|entry| entry.get_ref().manual) {
+            self.add_folders_of_pairs()?;
+        }
+        for entry in &manifest.group {
+            self.add_group(&file.place(entry.span()), entry.get_ref(), &template)?;
+        }
+        Ok(())
     }
 
-    fn check_citations(&mut self, case: &Case) {
-        if case.clauses.is_empty() && !self.clauses.is_empty() {
-            let error = (case.place).error(format!("case `{}` cites no clause", case.name));
-            let fix = "Add `clauses = [...]`, with the one that it checks first.";
-            self.flaws.push(Flaw::Other(error.fix(fix)));
-        }
-        for name in &case.clauses {
-            if self.clause(name).is_none() {
-                let error = self.unknown_clause(&case.place, name);
-                self.flaws.push(Flaw::Other(error));
+    fn resolve_case_paths(&mut self) -> Result<(), SuiteError> {
+        let (source, named) = (&self.source, &mut self.named_paths);
+        for case in &self.cases {
+            for path in case.texts().into_iter().filter_map(Text::path) {
+                named.resolve(source, &case.place, path)?;
+            }
+            for command in case.judges() {
+                named.resolve_command(source, &case.place, command)?;
             }
         }
+        Ok(())
     }
 
-    pub fn unknown_clause(&self, place: &Place, name: &str) -> SuiteError {
-        place
-            .error(format!("the spec has no clause `{name}`"))
-            .fix(format!("Add it there, as: ### `{name}` (stated)"))
-            .suggest(name, self.clauses.iter().map(|clause| &*clause.name))
+    fn needs_no_program(&self) -> bool {
+        let Recipe {
+            program,
+            command,
+            run,
+            ..
+        } = &self.recipe;
+        let has_own_line = |case: &Case| match &case.kind {
+            CaseKind::Batch(batch) => batch.run.is_some(),
+            CaseKind::UnitTest(_) => true,
+            CaseKind::Script(_) => false,
+        };
+        [program, command, run].iter().all(|key| key.is_none())
+            && self.cases.iter().all(has_own_line)
     }
 
     fn check_cases(&mut self) -> Result<(), SuiteError> {
@@ -312,13 +225,23 @@ impl Suite {
                 let error = case.place.error(message).fix(fix);
                 self.flaws.push(Flaw::NoAnswer(error));
             }
+            self.check_patterns(case)?;
         }
         Ok(())
     }
-}
 
-fn folder_name(source: &Source) -> String {
-    let folder = source.folder().and_then(|path| path.canonicalize().ok());
-    let name = folder.as_ref().and_then(|folder| folder.file_name());
-    name.map_or("suite".into(), |name| name.to_string_lossy().into_owned())
+    fn check_patterns(&self, case: &Case) -> Result<(), SuiteError> {
+        let Some(batch) = case.batch().filter(|_| case.compare == Compare::Regex) else {
+            return Ok(());
+        };
+        let saved = batch.expected.saves.iter().map(|(_, text)| text);
+        for answer in batch.answer.text().into_iter().chain(saved) {
+            answer_pattern(&self.bytes(answer)?, case.ignore_case).map_err(|why| {
+                let name = &case.name;
+                let message = format!("case `{name}` has a regular expression that we cannot run");
+                case.place.error(message).bad_pattern(&why)
+            })?;
+        }
+        Ok(())
+    }
 }

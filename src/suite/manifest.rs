@@ -5,10 +5,14 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Compare, LimitChanges, Recipe, SuiteError, TomlFile, Wording};
+use super::compare::Compare;
+use super::error::SuiteError;
+use super::pattern::FilePattern;
+use super::settings::{LimitChanges, Overrides, Recipe, Wording};
+use super::toml_file::TomlFile;
 
 /// The newest format that this version reads.
-const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
@@ -22,7 +26,12 @@ pub struct Manifest {
     pub generator: Option<String>,
     pub validator: Option<String>,
     pub dialogue: Vec<Spanned<String>>,
-    pub compare: Compare,
+    pub compare: Option<Compare>,
+    pub ignore_case: Option<bool>,
+    pub interactor: Option<String>,
+    pub private_judge_messages: bool,
+    pub pairs: Vec<FilePattern>,
+    pub scripts: Vec<FilePattern>,
     pub build: Option<Spanned<Recipe>>,
     pub limits: LimitChanges,
     pub wording: Vec<Spanned<Wording>>,
@@ -34,7 +43,7 @@ pub struct Manifest {
 #[serde(deny_unknown_fields)]
 pub struct GroupEntry {
     pub name: String,
-    /// A point a scored case, if not given.
+    /// The sum of its scored cases' points, if not given.
     pub points: Option<f64>,
     #[serde(default)]
     pub required: bool,
@@ -46,6 +55,12 @@ pub struct GroupEntry {
     pub memcheck: bool,
     #[serde(default)]
     pub limits: LimitChanges,
+    #[serde(default)]
+    pub all_or_nothing: bool,
+    #[serde(default)]
+    pub manual: bool,
+    pub run: Option<String>,
+    pub junit: Option<String>,
 }
 
 impl Manifest {
@@ -67,6 +82,19 @@ impl Manifest {
                 ))
                 .fix(format!("Upgrade gridmark; this one reads format {FORMAT}."))),
             Some(_) => file.parse(),
+        }
+    }
+
+    pub fn apply(&mut self, overrides: &Overrides) {
+        let overrides = overrides.clone();
+        self.limits = overrides.limits.over(self.limits);
+        self.compare = overrides.compare.or(self.compare.take());
+        let empty = || Spanned::new(0..0, Recipe::default());
+        let recipe = self.build.get_or_insert_with(empty).get_mut();
+        recipe.program = overrides.program.or(recipe.program.take());
+        recipe.add = overrides.add.or(recipe.add.take());
+        if !overrides.pairs.is_empty() || !overrides.scripts.is_empty() {
+            (self.pairs, self.scripts) = (overrides.pairs, overrides.scripts);
         }
     }
 }

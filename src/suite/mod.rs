@@ -1,26 +1,34 @@
-//! Turns spec and golden files, or a plain folder of inputs and answers, into a [`Suite`].
+//! Turns spec and golden files, or the tests that a course already has, into a [`Suite`].
 
 mod cases;
 mod compare;
+mod copy;
+mod entry;
 mod error;
+mod groups;
 mod load;
 mod manifest;
+mod mismatch;
 mod model;
+mod names;
 mod pairs;
+mod paths;
+mod pattern;
 mod settings;
 mod source;
 mod spec;
 mod store;
 mod toml_file;
 
-pub use compare::{Mismatch, first_mismatch};
+pub use compare::{Compare, Distances};
 pub use error::{Flaw, Place, SuiteError};
-pub use load::Overrides;
+pub use mismatch::{Mismatch, first_mismatch};
 pub use model::{
-    Answer, Batch, Case, CaseKind, Expected, Feed, Generated, Group, Script, Suite, TalkStep, Text,
-    UnitTests,
+    Answer, Batch, Case, CaseKind, Expected, Feed, Format, Generated, Group, KattisPackage, Script,
+    Suite, TalkStep, Text, UnitTests,
 };
-pub use settings::{Amount, Compare, LimitChanges, Recipe, SuiteFile, Wording};
+pub use pattern::FilePattern;
+pub use settings::{Amount, LimitChanges, Overrides, Recipe, SuiteFile, Wording};
 pub use source::{Embedded, Source};
 pub use spec::{Clause, Standing};
 pub use toml_file::TomlFile;

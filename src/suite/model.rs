@@ -2,11 +2,15 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::{Component, Path};
 
-use super::{
-    Clause, Compare, Flaw, Place, Recipe, Source, Standing, SuiteError, TomlFile, Wording,
-};
+use super::compare::Compare;
+use super::error::{Flaw, Place, SuiteError};
+use super::names::join;
+use super::paths::NamedPaths;
+use super::settings::{Overrides, Recipe, SuiteFile, Wording};
+use super::source::Source;
+use super::spec::{Clause, Standing};
+use super::toml_file::TomlFile;
 use crate::sandbox::Limits;
 use crate::text;
 
@@ -15,6 +19,7 @@ pub struct Suite {
     pub name: String,
     pub title: String,
     pub source: Source,
+    pub format: Format,
     pub recipe: Recipe,
     pub clauses: Vec<Clause>,
     /// Clauses that no case can check, each with the reason.
@@ -30,6 +35,7 @@ pub struct Suite {
     /// What a case gets unless it or its group says otherwise.
     pub limits: Limits,
     pub compare: Compare,
+    pub ignore_case: bool,
     pub groups: Vec<Group>,
     pub cases: Vec<Case>,
     pub flaws: Vec<Flaw>,
@@ -37,8 +43,28 @@ pub struct Suite {
     pub warnings: Vec<String>,
     /// Whether a checker's `judgemessage.txt` is kept out of reports.
     pub private_judge_messages: bool,
-    /// Files outside the suite's folder that it uses, each with its path in a copy.
-    pub(super) borrowed: Vec<(String, String)>,
+    pub(super) named_paths: NamedPaths,
+    pub(super) overrides: Overrides,
+}
+
+/// The form that a suite's cases were read from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// Groups that `suite.toml` lists.
+    Native,
+    /// Inputs or scripts, with their answers.
+    Pairs,
+    RunFiles,
+    Kattis(KattisPackage),
+    Classroom,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KattisPackage {
+    pub legacy: bool,
+    pub scoring: bool,
+    /// Whether the package or the user states one. If not, ours is a generous default.
+    pub has_time_limit: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -67,6 +93,8 @@ pub struct UnitTests {
 pub struct Case {
     /// The group's name, a `/` and the case's own.
     pub name: String,
+    /// What it checks, in its author's words.
+    pub description: Option<String>,
     /// An index into the suite's groups.
     pub group: usize,
     /// A failure is blamed on the first.
@@ -108,9 +136,8 @@ pub struct Batch {
     pub args: Vec<String>,
     /// A bash line to run in place of the program and `args`.
     pub run: Option<String>,
-    /// Bash lines that prepare the folder, and that run in it once the case is judged.
+    /// A bash line that prepares the folder first.
     pub before: Option<String>,
-    pub after: Option<String>,
     pub stdin: Text,
     pub feed: Feed,
     pub answer: Answer,
@@ -209,6 +236,7 @@ impl Case {
     pub fn plain(suite: &Suite, name: String, batch: Batch) -> Self {
         Self {
             name,
+            description: None,
             group: 0,
             clauses: Vec::new(),
             hidden: false,
@@ -216,7 +244,7 @@ impl Case {
             probe: false,
             needs: Vec::new(),
             points: 1.0,
-            ignore_case: false,
+            ignore_case: suite.ignore_case,
             limits: suite.limits,
             compare: suite.compare.clone(),
             files: Vec::new(),
@@ -261,6 +289,19 @@ impl Case {
         texts
     }
 
+    /// The commands of the suite's own programs that judge it.
+    pub(super) fn judges(&self) -> impl Iterator<Item = &str> {
+        let checker = match &self.compare {
+            Compare::Checker(command) => Some(&**command),
+            _ => None,
+        };
+        let interactor = match self.batch().map(|batch| &batch.feed) {
+            Some(Feed::Interactor(command)) => Some(&**command),
+            _ => None,
+        };
+        checker.into_iter().chain(interactor)
+    }
+
     /// The name without the group's.
     pub fn short_name(&self) -> &str {
         self.name.rsplit('/').next().unwrap_or_default()
@@ -295,7 +336,8 @@ impl Suite {
     /// Whether failing the case lowers the score.
     pub fn is_scored(&self, case: &Case, strict: bool) -> bool {
         let group = &self.groups[case.group];
-        (group.points > 0.0 || group.required) && (strict || self.is_stated(case))
+        let counts = group.required || (group.points > 0.0 && case.points > 0.0);
+        counts && (strict || self.is_stated(case))
     }
 
     pub fn bytes<'a>(&self, text: &'a Text) -> Result<Cow<'a, [u8]>, SuiteError> {
@@ -308,35 +350,51 @@ impl Suite {
         })
     }
 
-    /// Each file of a copy that stands alone, as its path there and its bytes.
-    pub fn export(
-        &self,
-    ) -> Result<impl Iterator<Item = Result<(String, Vec<u8>), SuiteError>>, SuiteError> {
-        let own = self.source.files("")?.into_iter();
-        let all = own.map(|path| (path.clone(), path));
-        Ok(all.chain(self.borrowed.clone()).map(|(from, to)| {
-            let mut bytes = self.source.read(&from)?.into_owned();
-            if to == super::load::MANIFEST {
-                for (from, to) in &self.borrowed {
-                    let way_up = from.strip_suffix(to.as_str()).unwrap_or_default();
-                    let top = to.split('/').next().unwrap_or_default();
-                    let old = format!("{way_up}{top}");
-                    bytes = text::replace(&bytes, old.as_bytes(), top.as_bytes()).into_owned();
-                }
-            }
-            Ok((to, bytes))
-        }))
+    /// Whether a fixture is to be placed with its execute bit set.
+    pub fn is_executable(&self, text: &Text) -> bool {
+        match text {
+            Text::Inline(bytes) => bytes.starts_with(b"#!"),
+            Text::File { path, .. } => self.source.is_executable(path),
+        }
     }
-}
 
-/// Whether a word can name a clause, a group or a case, and so a file.
-pub(super) fn is_name(word: &str) -> bool {
-    let allowed = |c: char| c.is_alphanumeric() || "._-".contains(c);
-    !word.is_empty() && !word.starts_with(['.', '-']) && word.chars().all(allowed)
-}
+    /// Checks a path that is named at `place`, and records it for copies of the suite.
+    pub(super) fn resolve(&mut self, place: &Place, path: &str) -> Result<(), SuiteError> {
+        self.named_paths.resolve(&self.source, place, path)
+    }
 
-/// Whether a path stays inside the folder that it is joined to.
-pub(super) fn stays_inside(path: &str) -> bool {
-    let mut parts = Path::new(path).components();
-    !path.is_empty() && parts.all(|part| matches!(part, Component::Normal(_)))
+    /// All the files of a folder that is named at `place`.
+    pub(super) fn read_folder(
+        &mut self,
+        place: &Place,
+        folder: &str,
+    ) -> Result<Vec<SuiteFile>, SuiteError> {
+        if !self.source.is_folder(folder) {
+            let error = place.error(format!("there is no folder {folder}"));
+            return Err(error.fix("Paths start from the suite's folder."));
+        }
+        self.resolve(place, folder)?;
+        let read = |name: String| self.read_file(&join(folder, &name), name);
+        self.source
+            .all_files(folder)?
+            .into_iter()
+            .map(read)
+            .collect()
+    }
+
+    /// The file at `path`, to be placed as `name`.
+    pub(super) fn read_file(&self, path: &str, name: String) -> Result<SuiteFile, SuiteError> {
+        Ok(SuiteFile {
+            name,
+            bytes: self.source.read(path)?.into_owned(),
+            executable: self.source.is_executable(path),
+        })
+    }
+
+    pub fn unknown_clause(&self, place: &Place, name: &str) -> SuiteError {
+        place
+            .error(format!("the spec has no clause `{name}`"))
+            .fix(format!("Add it there, as: ### `{name}` (stated)"))
+            .suggest(name, self.clauses.iter().map(|clause| &*clause.name))
+    }
 }

@@ -5,7 +5,10 @@ use std::collections::btree_map::Entry;
 
 use sha2::{Digest, Sha256};
 
-use super::{Answer, Batch, Source, SuiteError, Text};
+use super::error::SuiteError;
+use super::model::{Answer, Batch, Text};
+use super::names::natural_order;
+use super::source::Source;
 use crate::text;
 
 /// How an input's name ends, and how its answer's may.
@@ -95,14 +98,4 @@ impl Answered {
         let message = format!("this input has two different answers, {first} and {answer}");
         Err(source.place(input).error(message).fix(fix))
     }
-}
-
-/// Sorts `2` before `10`.
-fn natural_order(path: &str) -> Vec<(usize, Vec<u8>)> {
-    let same_kind = |a: &u8, b: &u8| a.is_ascii_digit() == b.is_ascii_digit();
-    let key = |run: &[u8]| {
-        let digits = run.iter().filter(|byte| byte.is_ascii_digit()).count();
-        (digits, run.to_vec())
-    };
-    path.as_bytes().chunk_by(same_kind).map(key).collect()
 }

@@ -1,12 +1,25 @@
-//! The values that a suite's author sets: limits, comparisons, wordings and the build recipe.
+//! The values that a suite's author sets: limits, wordings and the build recipe.
 
-use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 
+use super::compare::Compare;
+use super::pattern::FilePattern;
 use crate::sandbox::Limits;
+
+/// What the command line sets, in place of what `suite.toml` says or leaves out.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    pub limits: LimitChanges,
+    pub compare: Option<Compare>,
+    pub program: Option<String>,
+    /// An absolute path.
+    pub add: Option<String>,
+    pub pairs: Vec<FilePattern>,
+    pub scripts: Vec<FilePattern>,
+}
 
 /// Limits to set, leaving the others as they are.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -16,6 +29,7 @@ pub struct LimitChanges {
     pub wall_seconds: Option<Amount>,
     pub memory_mib: Option<Amount>,
     pub output_mib: Option<Amount>,
+    pub stack_mib: Option<Amount>,
 }
 
 impl LimitChanges {
@@ -33,7 +47,34 @@ impl LimitChanges {
         if let Some(Amount(mib)) = self.output_mib {
             limits.output_bytes = (mib * 1024.0 * 1024.0).ceil() as u64;
         }
+        if let Some(Amount(mib)) = self.stack_mib {
+            limits.stack_kib = (mib * 1024.0).ceil() as u64;
+        }
         limits
+    }
+
+    /// These changes, and those of `earlier` that they leave alone.
+    pub(super) fn over(self, earlier: Self) -> Self {
+        // A new CPU limit brings its own wall limit.
+        let earlier_wall = earlier.wall_seconds.filter(|_| self.cpu_seconds.is_none());
+        Self {
+            cpu_seconds: self.cpu_seconds.or(earlier.cpu_seconds),
+            wall_seconds: self.wall_seconds.or(earlier_wall),
+            memory_mib: self.memory_mib.or(earlier.memory_mib),
+            output_mib: self.output_mib.or(earlier.output_mib),
+            stack_mib: self.stack_mib.or(earlier.stack_mib),
+        }
+    }
+
+    /// Each limit's key, and its new amount if it has one.
+    pub(super) fn by_key(&self) -> [(&'static str, Option<Amount>); 5] {
+        [
+            ("cpu_seconds", self.cpu_seconds),
+            ("wall_seconds", self.wall_seconds),
+            ("memory_mib", self.memory_mib),
+            ("output_mib", self.output_mib),
+            ("stack_mib", self.stack_mib),
+        ]
     }
 }
 
@@ -60,92 +101,6 @@ impl FromStr for Amount {
     fn from_str(text: &str) -> Result<Self, String> {
         let amount: f64 = text.parse().map_err(|_| "expected a number")?;
         amount.try_into()
-    }
-}
-
-/// When an output counts as the expected one.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Compare {
-    #[default]
-    Exact,
-    TrailingBlanks,
-    Tokens,
-    Tolerance(f64),
-    AnyOrder,
-    /// The command of a program that exits 42 or 43.
-    Checker(String),
-}
-
-const COMPARISONS: &str = "\"exact\", \"trailing-blanks\", \"tokens\", \"any-order\", \
-                           { tolerance = 1e-6 } or { checker = \"FILE\" }";
-
-impl Compare {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Exact => "exact",
-            Self::TrailingBlanks => "trailing-blanks",
-            Self::Tokens => "tokens",
-            Self::Tolerance(_) => "tolerance",
-            Self::AnyOrder => "any-order",
-            Self::Checker(_) => "checker",
-        }
-    }
-
-    fn named(name: &str) -> Option<Self> {
-        let plain = [
-            Self::Exact,
-            Self::TrailingBlanks,
-            Self::Tokens,
-            Self::AnyOrder,
-        ];
-        plain.into_iter().find(|how| how.name() == name)
-    }
-
-    fn tolerance(distance: f64) -> Option<Self> {
-        (distance.is_finite() && distance >= 0.0).then_some(Self::Tolerance(distance))
-    }
-}
-
-impl FromStr for Compare {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.split_once('=') {
-            None => Self::named(text),
-            Some(("tolerance", distance)) => distance.parse().ok().and_then(Self::tolerance),
-            Some(("checker", command)) => Some(Self::Checker(command.to_owned())),
-            Some(_) => None,
-        }
-        .ok_or("expected exact, trailing-blanks, tokens, any-order, tolerance=N or checker=FILE")
-    }
-}
-
-impl<'de> Deserialize<'de> for Compare {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        use toml::Value;
-        let value = Value::deserialize(deserializer)?;
-        let only_entry = value.as_table().filter(|table| table.len() == 1);
-        let only_entry = only_entry.and_then(|table| table.iter().next());
-        match only_entry.map(|(key, value)| (key.as_str(), value)) {
-            Some(("tolerance", Value::Float(distance))) => Self::tolerance(*distance),
-            Some(("tolerance", Value::Integer(distance))) => Self::tolerance(*distance as f64),
-            Some(("checker", Value::String(command))) => Some(Self::Checker(command.clone())),
-            _ => value.as_str().and_then(Self::named),
-        }
-        .ok_or_else(|| de::Error::custom(format!("`compare` is one of {COMPARISONS}")))
-    }
-}
-
-impl fmt::Display for Compare {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Exact => f.write_str("byte for byte"),
-            Self::TrailingBlanks => f.write_str("ignoring trailing blanks"),
-            Self::Tokens => f.write_str("by tokens"),
-            Self::Tolerance(distance) => write!(f, "by tokens, numbers within {distance}"),
-            Self::AnyOrder => f.write_str("by lines, in any order"),
-            Self::Checker(command) => write!(f, "by the checker {command}"),
-        }
     }
 }
 
@@ -189,6 +144,8 @@ pub struct Recipe {
     pub tools: Vec<String>,
     /// The CPU time that the whole build may take.
     pub cpu_seconds: Option<Amount>,
+    /// The suite's folder that `added` comes from.
+    pub add: Option<String>,
     /// The files in `headers`, by name.
     #[serde(skip)]
     pub stand_ins: Vec<(String, Vec<u8>)>,
@@ -206,4 +163,14 @@ pub struct SuiteFile {
     pub name: String,
     pub bytes: Vec<u8>,
     pub executable: bool,
+}
+
+impl SuiteFile {
+    pub(super) fn text(name: &str, text: String) -> Self {
+        Self {
+            name: name.to_owned(),
+            bytes: text.into_bytes(),
+            executable: false,
+        }
+    }
 }

@@ -1,14 +1,18 @@
-//! Where a suite's files are: in a folder, or inside this binary.
+//! Where a suite's files are: in a folder, in an archive, or inside this binary.
 
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use include_dir::{Dir, DirEntry};
-use walkdir::WalkDir;
+use tempfile::TempDir;
 
-use super::{Place, SuiteError};
+use super::error::{Place, SuiteError};
+use crate::text;
+use crate::tree::{self, Links};
 
 const LARGEST_FILE_MIB: u64 = 256;
 const MOST_FILES: usize = 100_000;
@@ -21,55 +25,109 @@ pub type Embedded = &'static [(&'static str, &'static Dir<'static>)];
 #[derive(Clone, Debug)]
 pub enum Source {
     Folder(PathBuf),
-    Embedded { tree: Embedded, folder: String },
+    /// `folder` lies in `unpacked`, and `name` stands for it in messages.
+    Archive {
+        name: PathBuf,
+        folder: PathBuf,
+        unpacked: Arc<TempDir>,
+    },
+    Embedded {
+        tree: Embedded,
+        folder: String,
+    },
 }
 
 impl Source {
     /// The file's name in messages.
     pub fn place(&self, path: &str) -> Place {
         Place::file(match self {
-            Self::Folder(folder) if path.is_empty() => folder.display().to_string(),
-            Self::Folder(folder) => folder.join(path).display().to_string(),
+            Self::Folder(name) | Self::Archive { name, .. } => match path {
+                "" => name.display().to_string(),
+                _ => name.join(path).display().to_string(),
+            },
             Self::Embedded { folder, .. } => format!("{folder}/{path}"),
         })
     }
 
+    /// The folder's own name.
+    pub fn name(&self) -> String {
+        let folder = self.folder().and_then(|path| path.canonicalize().ok());
+        let name = folder.as_ref().and_then(|folder| folder.file_name());
+        name.map_or("suite".into(), |name| name.to_string_lossy().into_owned())
+    }
+
     pub fn folder(&self) -> Option<&Path> {
         match self {
-            Self::Folder(folder) => Some(folder),
+            Self::Folder(folder) | Self::Archive { folder, .. } => Some(folder),
             Self::Embedded { .. } => None,
         }
     }
 
     pub fn is_file(&self, path: &str) -> bool {
-        match self {
-            Self::Folder(folder) => folder.join(path).is_file(),
-            Self::Embedded { .. } => matches!(self.entry(path), Some(DirEntry::File(_))),
+        match self.folder() {
+            Some(folder) => folder.join(path).is_file(),
+            None => matches!(self.entry(path), Some(DirEntry::File(_))),
         }
     }
 
     pub fn is_folder(&self, path: &str) -> bool {
-        match self {
-            Self::Folder(folder) => folder.join(path).is_dir(),
-            Self::Embedded { .. } => matches!(self.entry(path), Some(DirEntry::Dir(_))),
+        match self.folder() {
+            Some(folder) => folder.join(path).is_dir(),
+            None => matches!(self.entry(path), Some(DirEntry::Dir(_))),
         }
     }
 
+    pub fn exists(&self, path: &str) -> bool {
+        self.is_file(path) || self.is_folder(path)
+    }
+
+    /// A script counts without its execute bit, which archives and Windows lose.
+    pub fn is_executable(&self, path: &str) -> bool {
+        let metadata = self.folder().map(|folder| fs::metadata(folder.join(path)));
+        let mode = metadata
+            .and_then(Result::ok)
+            .map(|m| m.permissions().mode());
+        mode.is_some_and(|mode| mode & 0o100 != 0) || self.starts_with(path, b"#!")
+    }
+
+    pub fn starts_with(&self, path: &str, magic: &[u8]) -> bool {
+        let Some(folder) = self.folder().filter(|_| self.is_file(path)) else {
+            return self.read(path).is_ok_and(|bytes| bytes.starts_with(magic));
+        };
+        let mut start = vec![0; magic.len()];
+        let read = File::open(folder.join(path)).and_then(|mut file| file.read_exact(&mut start));
+        read.is_ok() && start == magic
+    }
+
     pub fn read(&self, path: &str) -> Result<Cow<'static, [u8]>, SuiteError> {
-        let read = match (self, self.entry(path)) {
-            (Self::Folder(folder), _) => read_bounded(&folder.join(path)).map(Cow::Owned),
+        let read = match (self.folder(), self.entry(path)) {
+            (Some(folder), _) => read_bounded(&folder.join(path)).map(Cow::Owned),
             (_, Some(DirEntry::File(file))) => Ok(Cow::Borrowed(file.contents())),
             _ => Err(io::ErrorKind::NotFound.into()),
         };
         read.map_err(|error| self.place(path).error(format!("cannot be read: {error}")))
     }
 
+    pub fn read_text(&self, path: &str) -> Result<String, SuiteError> {
+        Ok(text::decode(&self.read(path)?))
+    }
+
     /// Every file below `path`, relative to it and sorted, but for hidden files and litter.
     pub fn files(&self, path: &str) -> Result<Vec<String>, SuiteError> {
+        self.list(path, |name| !name.starts_with('.'))
+    }
+
+    /// [`Self::files`] and the hidden ones, for a folder that is used as a whole.
+    pub fn all_files(&self, path: &str) -> Result<Vec<String>, SuiteError> {
+        self.list(path, |_| true)
+    }
+
+    fn list(&self, path: &str, keep: fn(&str) -> bool) -> Result<Vec<String>, SuiteError> {
         let mut files = Vec::new();
-        match (self, self.entry(path)) {
-            (Self::Folder(folder), _) => {
-                files = walk(&folder.join(path)).map_err(|why| self.place(path).error(why))?;
+        match (self.folder(), self.entry(path)) {
+            (Some(folder), _) => {
+                files =
+                    walk(&folder.join(path), keep).map_err(|why| self.place(path).error(why))?;
             }
             (_, Some(DirEntry::Dir(top))) => {
                 let mut folders = vec![top];
@@ -116,24 +174,22 @@ fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn walk(top: &Path) -> Result<Vec<String>, String> {
-    let is_litter = |name: &str| name.starts_with('.') || name == "__MACOSX";
-    let entries = WalkDir::new(top)
-        .follow_links(true)
-        .into_iter()
-        .filter_entry(|entry| {
-            entry.depth() == 0 || !is_litter(&entry.file_name().to_string_lossy())
-        });
+fn walk(top: &Path, keep: fn(&str) -> bool) -> Result<Vec<String>, String> {
+    const LITTER: [&str; 4] = ["__MACOSX", "__pycache__", ".git", ".DS_Store"];
+    let is_kept = |path: &Path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        keep(&name) && !LITTER.contains(&&*name) && !name.starts_with("._")
+    };
     let mut files = Vec::new();
-    for (seen, entry) in entries.enumerate() {
+    for (seen, entry) in tree::walk(top, Links::Follow, is_kept).enumerate() {
         let entry = entry.map_err(|error| format!("cannot be read: {error}"))?;
-        if seen > MOST_FILES || entry.depth() > DEEPEST {
+        if seen >= MOST_FILES || entry.path.components().count() > DEEPEST {
             return Err(format!(
                 "a suite may hold {MOST_FILES} files, {DEEPEST} folders deep; this holds more"
             ));
         }
-        if entry.file_type().is_file() {
-            files.push(relative(entry.path(), top));
+        if entry.metadata.is_file() {
+            files.push(entry.path.to_string_lossy().into_owned());
         }
     }
     Ok(files)

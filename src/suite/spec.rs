@@ -3,7 +3,8 @@
 use pulldown_cmark::{Event, HeadingLevel, Parser, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
 
-use super::{Place, SuiteError};
+use super::error::{Place, SuiteError};
+use super::names::is_name;
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -83,7 +84,7 @@ fn parse_heading(heading: &str) -> Option<(&str, Standing)> {
         "decided" => Standing::Decided,
         _ => return None,
     };
-    super::model::is_name(name).then_some((name, standing))
+    is_name(name).then_some((name, standing))
 }
 
 fn first_paragraph(markdown: &str) -> String {

@@ -7,7 +7,8 @@ use std::path::Path;
 
 use toml_edit::DocumentMut;
 
-use super::{Case, Place, Suite, SuiteError};
+use super::error::{Place, SuiteError};
+use super::model::{Case, Suite};
 use crate::text;
 
 impl Suite {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::de::DeserializeOwned;
 
-use super::{Place, SuiteError};
+use super::error::{Place, SuiteError};
 use crate::text;
 
 #[derive(Clone, Debug)]

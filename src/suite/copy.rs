@@ -1,0 +1,166 @@
+//! Lists the files of a copy of a suite that stands alone.
+
+use std::collections::BTreeMap;
+
+use toml_edit::visit_mut::{self, VisitMut};
+use toml_edit::{Array, DocumentMut, Item, KeyMut, Value, table, value};
+
+use super::error::SuiteError;
+use super::manifest::FORMAT;
+use super::model::Suite;
+use super::names::{MANIFEST, join, split_path};
+use super::paths::NamedPaths;
+use super::settings::{Overrides, SuiteFile};
+use crate::shell;
+
+const PATH_KEYS: [&str; 5] = ["spec", "dialogue", "headers", "add", "file"];
+const COMMAND_KEYS: [&str; 5] = [
+    "reference",
+    "generator",
+    "validator",
+    "checker",
+    "interactor",
+];
+
+impl Suite {
+    /// Every file that a grade depends on. The copy's `suite.toml` holds the command line's
+    /// settings too, so that it grades alike with no flags.
+    pub fn files(&self) -> Result<impl Iterator<Item = Result<SuiteFile, SuiteError>>, SuiteError> {
+        let own = self.source.files("")?.into_iter();
+        let mut origins: BTreeMap<_, _> = own.map(|path| (path.clone(), path)).collect();
+        for (path, in_copy) in self.named_paths.iter() {
+            if self.source.is_file(path) {
+                origins.insert(in_copy.to_owned(), path.to_owned());
+            } else {
+                let inside = self.source.all_files(path)?.into_iter();
+                origins.extend(inside.map(|name| (join(in_copy, &name), join(path, &name))));
+            }
+        }
+        origins.remove(MANIFEST);
+        let files = origins
+            .into_iter()
+            .map(|(name, origin)| self.copy_file(&origin, name));
+        Ok([self.copy_manifest()].into_iter().chain(files))
+    }
+
+    /// [`Self::files`], as each one's name and bytes.
+    pub fn export(
+        &self,
+    ) -> Result<impl Iterator<Item = Result<(String, Vec<u8>), SuiteError>>, SuiteError> {
+        Ok(self
+            .files()?
+            .map(|file| file.map(|file| (file.name, file.bytes))))
+    }
+
+    fn copy_manifest(&self) -> Result<SuiteFile, SuiteError> {
+        let mut document = DocumentMut::new();
+        if self.source.is_file(MANIFEST) {
+            document = self.document(MANIFEST)?;
+        } else {
+            document["format"] = value(i64::from(FORMAT));
+            document["name"] = value(&self.name);
+        }
+        write_overrides(&mut document, &self.overrides);
+        Relocator::new(&self.named_paths, "").visit_document_mut(&mut document);
+        Ok(SuiteFile::text(MANIFEST, document.to_string()))
+    }
+
+    fn copy_file(&self, origin: &str, name: String) -> Result<SuiteFile, SuiteError> {
+        let (folder, file) = split_path(origin);
+        if file == "cases.toml" && self.groups.iter().any(|group| group.name == folder) {
+            let mut document = self.document(origin)?;
+            Relocator::new(&self.named_paths, folder).visit_document_mut(&mut document);
+            return Ok(SuiteFile::text(&name, document.to_string()));
+        }
+        self.read_file(origin, name)
+    }
+
+    /// A TOML file of the suite, with its comments and layout.
+    pub(super) fn document(&self, path: &str) -> Result<DocumentMut, SuiteError> {
+        let document = self.source.read_text(path)?.parse::<DocumentMut>();
+        document.map_err(|error| self.source.place(path).error(error.message()))
+    }
+}
+
+fn write_overrides(document: &mut DocumentMut, overrides: &Overrides) {
+    let set = |document: &mut DocumentMut, section: &str, key: &str, new: Item| {
+        document[section].or_insert(table())[key] = new;
+    };
+    if let Some(how) = &overrides.compare {
+        document["compare"] = value(how.to_toml());
+    }
+    if !overrides.pairs.is_empty() || !overrides.scripts.is_empty() {
+        for (key, patterns) in [("pairs", &overrides.pairs), ("scripts", &overrides.scripts)] {
+            document[key] = value(Array::from_iter(patterns.iter().map(ToString::to_string)));
+        }
+    }
+    for (key, text) in [("program", &overrides.program), ("add", &overrides.add)] {
+        if let Some(text) = text {
+            set(document, "build", key, value(text));
+        }
+    }
+    for (key, amount) in overrides.limits.by_key() {
+        match amount {
+            Some(amount) => set(document, "limits", key, value(amount.0)),
+            // A new CPU limit brings its own wall limit.
+            None if key == "wall_seconds" && overrides.limits.cpu_seconds.is_some() => {
+                let limits = document["limits"].as_table_like_mut();
+                limits.and_then(|limits| limits.remove(key));
+            }
+            None => {}
+        }
+    }
+}
+
+/// Points each path in a TOML file at its place in the copy.
+struct Relocator<'a> {
+    paths: &'a NamedPaths,
+    /// The TOML file's folder, which the paths of `file` keys start from.
+    folder: &'a str,
+}
+
+impl<'a> Relocator<'a> {
+    fn new(paths: &'a NamedPaths, folder: &'a str) -> Self {
+        Self { paths, folder }
+    }
+
+    fn relocate(&self, key: &str, old: &mut Value) {
+        let new = match old.as_str() {
+            Some(command) if COMMAND_KEYS.contains(&key) => moved_command(self.paths, command),
+            Some(path) if PATH_KEYS.contains(&key) => {
+                let way_up = "../".repeat(self.folder.split_terminator('/').count());
+                let moved = self.paths.moved(&join(self.folder, path));
+                moved.map(|moved| way_up + moved)
+            }
+            _ => None,
+        };
+        if let Some(new) = new {
+            replace_keeping_comments(old, &new);
+        }
+    }
+}
+
+impl VisitMut for Relocator<'_> {
+    fn visit_table_like_kv_mut(&mut self, key: KeyMut<'_>, item: &mut Item) {
+        match item.as_value_mut() {
+            Some(Value::Array(list)) => list.iter_mut().for_each(|one| self.relocate(&key, one)),
+            Some(one) => self.relocate(&key, one),
+            None => {}
+        }
+        visit_mut::visit_table_like_kv_mut(self, key, item);
+    }
+}
+
+/// A command as a copy must give it, if that differs.
+pub fn moved_command(paths: &NamedPaths, command: &str) -> Option<String> {
+    let words = shlex::split(command)?;
+    let moved = |word: &String| shell::quote(paths.moved(word).unwrap_or(word));
+    (words.iter().any(|word| paths.moved(word).is_some()))
+        .then(|| words.iter().map(moved).collect::<Vec<_>>().join(" "))
+}
+
+pub fn replace_keeping_comments(old: &mut Value, new: &str) {
+    let comments = old.decor().clone();
+    *old = new.into();
+    *old.decor_mut() = comments;
+}

@@ -1,0 +1,221 @@
+//! Reads the groups that `suite.toml` lists.
+
+use super::entry::{Rule, first_broken, points_rule};
+use super::error::{Flaw, Place, SuiteError};
+use super::manifest::GroupEntry;
+use super::model::{Batch, Case, CaseKind, Group, Suite, UnitTests};
+use super::names::{is_name, stays_inside};
+use super::{cases, pairs};
+
+fn rules(entry: &GroupEntry) -> [Rule; 8] {
+    let runs_cases = entry.run.is_some()
+        || entry.memcheck
+        || entry.all_or_nothing
+        || entry.required
+        || entry.on_request
+        || entry.limits.by_key().iter().any(|(_, set)| set.is_some());
+    let is_blank = |line: &String| line.trim().is_empty() || line.contains('\0');
+    [
+        points_rule(entry.points),
+        (
+            entry.memcheck && (entry.points != Some(0.0) || entry.required),
+            "runs under valgrind, which a score must not depend on",
+            "Give it `points = 0`, and do not require it.",
+        ),
+        (
+            entry.manual && entry.points.is_none(),
+            "is `manual`, but has no points",
+            "Add `points`, the most that the marks sheet may give.",
+        ),
+        (
+            entry.manual && runs_cases,
+            "is `manual`, but has a key that only a group of cases can use",
+            "Leave it only `name`, `points` and `manual`.",
+        ),
+        (
+            entry.run.is_some() != entry.junit.is_some() || entry.run.iter().any(is_blank),
+            "needs both `run` and `junit`, or neither",
+            "`run` is the command that runs the tests, and `junit` the XML that it writes.",
+        ),
+        (
+            (entry.junit.iter()).any(|path| !stays_inside(path.trim_start_matches("./"))),
+            "has its `junit` outside the working folder",
+            "Use a relative path with no `..` in it.",
+        ),
+        (
+            entry.run.is_some() && entry.memcheck,
+            "has both `run` and `memcheck`",
+            "Call valgrind in the command itself.",
+        ),
+        (
+            !entry.name.split('/').all(is_name),
+            "needs a name of letters, digits, `-`, `_` and `.`",
+            "The name is also its folder's.",
+        ),
+    ]
+}
+
+impl Suite {
+    /// `template` holds what a case gets from the suite.
+    pub(super) fn add_group(
+        &mut self,
+        place: &Place,
+        entry: &GroupEntry,
+        template: &Case,
+    ) -> Result<(), SuiteError> {
+        let name = &entry.name;
+        let error = |problem: &str| place.error(format!("group `{name}` {problem}"));
+        if let Some((problem, fix)) = first_broken(rules(entry)) {
+            return Err(error(problem).fix(fix));
+        }
+        if self.groups.iter().any(|group| group.name == *name) {
+            return Err(error("is listed twice").fix("Remove one of them."));
+        }
+        let mut template = Case {
+            name: name.clone(),
+            group: self.groups.len(),
+            hidden: entry.hidden,
+            memcheck: entry.memcheck,
+            limits: entry.limits.apply(self.limits),
+            ..template.clone()
+        };
+        let unit_tests = entry.run.clone().zip(entry.junit.clone());
+        let unit_tests = unit_tests.map(|(run, junit)| UnitTests {
+            run,
+            junit,
+            limits: template.limits,
+        });
+        if unit_tests.is_some() {
+            template.kind = CaseKind::UnitTest(String::new());
+        }
+
+        let is_listed = self.source.is_file(&format!("{name}/cases.toml"));
+        let cases = if is_listed {
+            self.listed_cases(&template)?
+        } else if entry.manual || unit_tests.is_some() {
+            Vec::new()
+        } else if self.source.is_folder(name) {
+            let pairs = pairs::find(&self.source, &format!("{name}/"))?.into_iter();
+            let case = |pair| self.pair_case(&format!("{name}/"), pair, &template);
+            pairs.map(case).collect()
+        } else {
+            let files = self.source.files("")?;
+            let folders = files.iter().filter_map(|f| f.strip_suffix("/cases.toml"));
+            let error = error("has no folder").fix("Its cases go in a folder of that name.");
+            return Err(error.suggest(name, folders));
+        };
+
+        let stated = cases.iter().filter(|case| self.is_stated(case));
+        let weight = stated.fold(0.0, |sum, case| sum + case.points);
+        let points = entry.points.unwrap_or(weight);
+        if entry.manual {
+            if !cases.is_empty() {
+                return Err(error("is `manual`, but has cases").fix("Remove them, or `manual`."));
+            }
+        } else if cases.is_empty() && unit_tests.is_some() {
+            let fix = "Let `gridmark record SUITE SOLUTION` store it from a solution that passes.";
+            let error = error("has no list of tests").fix(fix);
+            self.flaws.push(Flaw::NoAnswer(error));
+        } else if cases.is_empty() {
+            let fix = format!("List them in {name}/cases.toml, or add x.in and x.out.");
+            return Err(error("has no cases").fix(fix));
+        } else if points > 0.0 && weight == 0.0 {
+            return Err(error("has points, but no scored case to earn them")
+                .fix("Add a case whose clauses are all stated, or set `points = 0`."));
+        }
+        self.cases.extend(cases);
+        self.groups.push(Group {
+            name: name.clone(),
+            points,
+            required: entry.required,
+            on_request: entry.on_request,
+            all_or_nothing: entry.all_or_nothing,
+            manual: entry.manual,
+            unit_tests,
+        });
+        Ok(())
+    }
+
+    fn listed_cases(&mut self, template: &Case) -> Result<Vec<Case>, SuiteError> {
+        let cases = cases::read(&self.source, template)?;
+        cases.iter().for_each(|case| self.check_citations(case));
+        let unlisted = cases::unlisted(&self.source, &template.name, &cases)?;
+        self.flaws.extend(unlisted);
+        Ok(cases)
+    }
+
+    /// Makes a group of each folder of pairs, at a point a case.
+    pub(super) fn add_folders_of_pairs(&mut self) -> Result<(), SuiteError> {
+        let files = self.source.files("")?;
+        if let Some(list) = files
+            .iter()
+            .find(|file| file.rsplit('/').next() == Some("cases.toml"))
+        {
+            let error = self.source.place(list).error("these cases are in no group");
+            return Err(error.fix(
+                "Name the folder that holds suite.toml, and list this one there as a [[group]].",
+            ));
+        }
+        let is_kattis = ["data/sample", "data/secret"].map(|path| self.source.is_folder(path));
+        let top = if is_kattis.contains(&true) {
+            "data/"
+        } else {
+            ""
+        };
+        for pair in pairs::find(&self.source, top)? {
+            let folder = pair.folder();
+            if !top.is_empty() && !matches!(folder.split('/').next(), Some("sample" | "secret")) {
+                continue;
+            }
+            let name = if folder.is_empty() { "cases" } else { folder };
+            let known = self.groups.iter().position(|group| group.name == name);
+            let group = known.unwrap_or_else(|| {
+                let name = name.to_owned();
+                self.groups.push(Group {
+                    name,
+                    ..Group::default()
+                });
+                self.groups.len() - 1
+            });
+            self.groups[group].points += 1.0;
+            let template = Case {
+                group,
+                ..Case::plain(self, String::new(), Batch::default())
+            };
+            self.cases.push(self.pair_case("", pair, &template));
+        }
+        self.cases.sort_by_key(|case| case.group);
+        if self.cases.is_empty() {
+            return Err(self.source.place("").error("there are no cases here").fix(
+                "A suite has x.in with x.out or x.ans, 0000_in.txt with 0000_out.txt, \
+                 or a suite.toml that lists each [[group]].",
+            ));
+        }
+        Ok(())
+    }
+
+    fn pair_case(&self, prefix: &str, pair: pairs::Pair, template: &Case) -> Case {
+        Case {
+            name: format!("{prefix}{}", pair.name),
+            place: self.source.place(&pair.input),
+            kind: CaseKind::Batch(Box::new(pair.batch)),
+            ..template.clone()
+        }
+    }
+
+    fn check_citations(&mut self, case: &Case) {
+        // `record` lists unit tests with no clauses, so they need none.
+        let is_unit_test = matches!(case.kind, CaseKind::UnitTest(_));
+        if case.clauses.is_empty() && !self.clauses.is_empty() && !is_unit_test {
+            let error = (case.place).error(format!("case `{}` cites no clause", case.name));
+            let fix = "Add `clauses = [...]`, with the one that it checks first.";
+            self.flaws.push(Flaw::Other(error.fix(fix)));
+        }
+        for name in &case.clauses {
+            if self.clause(name).is_none() {
+                let error = self.unknown_clause(&case.place, name);
+                self.flaws.push(Flaw::Other(error));
+            }
+        }
+    }
+}

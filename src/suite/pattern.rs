@@ -1,0 +1,96 @@
+//! Two patterns that say which file is the answer to which.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Deserialize;
+
+use super::names::{join, split_path};
+
+/// `t*.c=t*.X`: the text that `*` stands for is the same on both sides.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct FilePattern {
+    test: Glob,
+    answer: Glob,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Glob {
+    before: String,
+    after: String,
+}
+
+impl Glob {
+    fn parse(text: &str) -> Option<Self> {
+        let (before, after) = text.trim().trim_start_matches("./").split_once('*')?;
+        (!after.contains('*')).then(|| Self {
+            before: before.to_owned(),
+            after: after.to_owned(),
+        })
+    }
+
+    fn star<'a>(&self, path: &'a str) -> Option<&'a str> {
+        let star = path.strip_prefix(&self.before)?.strip_suffix(&self.after)?;
+        Some(star).filter(|star| !star.is_empty())
+    }
+
+    fn with(&self, star: &str) -> String {
+        format!("{}{star}{}", self.before, self.after)
+    }
+}
+
+impl FilePattern {
+    /// Where the answer to `test` belongs, if that fits the first pattern.
+    pub fn answer_to(&self, test: &str) -> Option<String> {
+        self.translate(&self.test, &self.answer, test)
+    }
+
+    /// The test that `answer` belongs to, if that fits the second pattern.
+    pub fn test_of(&self, answer: &str) -> Option<String> {
+        self.translate(&self.answer, &self.test, answer)
+    }
+
+    /// A test's path without the ending that all tests share.
+    pub fn case_name<'a>(&self, test: &'a str) -> &'a str {
+        test.strip_suffix(&self.test.after).unwrap_or(test)
+    }
+
+    /// Patterns that name no folder apply in every folder.
+    fn translate(&self, from: &Glob, to: &Glob, path: &str) -> Option<String> {
+        let (folder, name) = if self.to_string().contains('/') {
+            ("", path)
+        } else {
+            split_path(path)
+        };
+        Some(join(folder, &to.with(from.star(name)?)))
+    }
+}
+
+impl FromStr for FilePattern {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (test, answer) = text.split_once('=').unwrap_or_default();
+        match (Glob::parse(test), Glob::parse(answer)) {
+            (Some(test), Some(answer)) if test != answer && !text.contains("../") => {
+                Ok(Self { test, answer })
+            }
+            _ => Err("expected two different patterns with one * each, as in 't*.dat=t*.ans'"),
+        }
+    }
+}
+
+impl TryFrom<String> for FilePattern {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for FilePattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.test.with("*"), self.answer.with("*"))
+    }
+}
