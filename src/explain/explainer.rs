@@ -15,6 +15,14 @@ impl<'a> Explainer<'a> {
         Self(std::marker::PhantomData)
     }
 
+    pub fn needs_sanitizers(&self) -> bool {
+        false
+    }
+
+    pub fn lacks_sanitizers(&self) -> bool {
+        false
+    }
+
     pub fn learn_from_pass(&self, _passed: &Observation, _: Limits, _: Rerun) {}
 
     pub fn place(&self, _first: &Observation, _: Limits, _: Rerun) -> Option<SourcePlace> {

@@ -73,6 +73,23 @@ impl SourcePlace {
 }
 
 impl FaultKind {
+    /// Whether, in C or C++, it is a fault even in a run that gives the right answer. A signed
+    /// overflow is undefined too, but many working programs have one.
+    pub fn is_undefined_behaviour(self) -> bool {
+        matches!(
+            self,
+            Self::NullPointer
+                | Self::BadPointer
+                | Self::OutOfBounds
+                | Self::UseAfterFree
+                | Self::DoubleFree
+                | Self::BadFree
+                | Self::OverlappingCopy
+                | Self::DivisionByZero
+                | Self::MissingReturn
+        )
+    }
+
     /// The fault as a noun phrase, for a heading over many programs.
     pub fn describe(self) -> &'static str {
         match self {

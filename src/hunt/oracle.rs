@@ -1,15 +1,16 @@
-//! A suite's generator and reference, built in or its own: together they make new cases.
+//! A suite's generator, validator and reference, built in or its own: together they make new cases.
 
 use rand::SeedableRng;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
-use super::generator::{Generator, Input, Random};
-use super::shrink;
+use super::generator::{Generator, Input, Random, Scope};
+use super::{own_generator, shrink};
 use crate::programs::Main;
-use crate::run::{GradeError, Trusted};
+use crate::run::{GradeError, Trusted, describe, run_batch};
 use crate::sandbox::{Sandbox, Status};
-use crate::suite::{Answer, Batch, Case, Suite, Text};
+use crate::submission::Program;
+use crate::suite::{Answer, Batch, Case, Suite, SuiteError, Text};
 
 /// A built-in suite's entry in the registry.
 #[derive(Clone, Copy)]
@@ -21,64 +22,83 @@ pub struct Assignment {
 
 enum Reference<'a> {
     Builtin(Main),
-    Program(Box<Trusted<'a>>),
+    Own(Box<Trusted<'a>>),
+    /// A trusted solution that stands in for the reference.
+    Solution(&'a Program),
 }
 
 enum Maker<'a> {
     Builtin(&'static Generator),
-    Program(Box<Trusted<'a>>),
+    Own(Box<Trusted<'a>>),
 }
 
 pub struct Oracle<'a> {
     suite: &'a Suite,
-    reference: Reference<'a>,
-    maker: Maker<'a>,
+    sandbox: &'a Sandbox,
+    reference: Option<Reference<'a>>,
+    maker: Option<Maker<'a>>,
     validator: Option<Trusted<'a>>,
 }
 
-/// An input, with what the reference makes of it.
-#[derive(Clone, Debug)]
-pub struct Answered {
-    pub input: Input,
+/// What the reference makes of an input.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Response {
     pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
     pub exit: i32,
 }
 
 impl<'a> Oracle<'a> {
-    /// A program that the suite names comes before the built-in one.
+    /// An oracle that can generate cases. A program that the suite names comes before the built-in one.
     pub fn new(
         suite: &'a Suite,
         sandbox: &'a Sandbox,
         builtin: Option<Assignment>,
     ) -> Result<Self, GradeError> {
+        let oracle = Self::available(suite, sandbox, builtin, None)?;
+        match (&oracle.maker, &oracle.reference) {
+            (None, _) => Err(oracle.lacks("generator").into()),
+            (_, None) => Err(oracle.lacks("reference").into()),
+            _ => Ok(oracle),
+        }
+    }
+
+    /// Whichever parts the suite has. `solution` takes the reference's place.
+    pub fn available(
+        suite: &'a Suite,
+        sandbox: &'a Sandbox,
+        builtin: Option<Assignment>,
+        solution: Option<&'a Program>,
+    ) -> Result<Self, GradeError> {
         let build = |role, command: &Option<String>| {
             let build = |command: &String| Trusted::build(suite, sandbox, role, command);
             command.as_ref().map(build).transpose()
         };
-        let lacks = |role: &str| {
-            let message = format!("the suite has no {role}, so no input can be generated for it");
-            let fix =
-                "In suite.toml, name a `reference` program and a `generator` that takes a seed.";
-            suite.source.place("").error(message).fix(fix)
-        };
-        let maker = match build("generator", &suite.generator)? {
-            Some(program) => Maker::Program(Box::new(program)),
-            None => Maker::Builtin(
-                builtin
-                    .and_then(|b| b.generator)
-                    .ok_or_else(|| lacks("generator"))?,
-            ),
-        };
-        let reference = match build("reference", &suite.reference)? {
-            Some(program) => Reference::Program(Box::new(program)),
-            None => Reference::Builtin(builtin.ok_or_else(|| lacks("reference"))?.reference),
+        let own_maker = build("generator", &suite.generator)?.map(|own| Maker::Own(Box::new(own)));
+        let reference = match solution {
+            Some(solution) => Some(Reference::Solution(solution)),
+            None => build("reference", &suite.reference)?.map(|own| Reference::Own(Box::new(own))),
         };
         Ok(Self {
             suite,
-            reference,
-            maker,
+            sandbox,
+            reference: reference.or(builtin.map(|builtin| Reference::Builtin(builtin.reference))),
+            maker: own_maker.or(builtin
+                .and_then(|builtin| builtin.generator)
+                .map(Maker::Builtin)),
             validator: build("validator", &suite.validator)?,
         })
+    }
+
+    pub fn can_generate(&self) -> bool {
+        self.maker.is_some() && self.reference.is_some()
+    }
+
+    fn lacks(&self, role: &str) -> SuiteError {
+        let message = format!("the suite has no {role}, so no input can be generated for it");
+        let fix = "In suite.toml, name a `reference` program and a `generator` that takes a seed. \
+                   `gridmark hunt --fuzz` needs neither.";
+        self.suite.source.place("").error(message).fix(fix)
     }
 
     /// The suite's generated cases at these indices, each with its input and its answer.
@@ -89,156 +109,204 @@ impl<'a> Oracle<'a> {
                 .generated()
                 .and_then(|g| Some(g.seed?.wrapping_add(g.number - 1)));
             let seed = fixed.unwrap_or_else(|| derive_seed(seed, case.name.as_bytes()));
-            Ok(self.generate(case, seed)?.into_case(case))
+            let (input, response) = self.generate(case, seed)?;
+            Ok(input.in_case(case, Some(response.stdout)))
         };
         indices.par_iter().with_max_len(1).map(generate).collect()
     }
 
     /// Makes an input by the recipe that `case` names, and answers it.
-    pub fn generate(&self, case: &Case, seed: u64) -> Result<Answered, GradeError> {
-        let batch = case.batch();
-        let generated = case.generated();
-        let recipe = generated.map(|generated| &generated.recipe);
-        let mut input = match &self.maker {
+    pub(super) fn generate(&self, case: &Case, seed: u64) -> Result<(Input, Response), GradeError> {
+        let recipe = case.generated().map(|generated| &generated.recipe);
+        let mut input = match self.maker.as_ref().ok_or_else(|| self.lacks("generator"))? {
             Maker::Builtin(generator) => {
-                let (name, names) = (
-                    recipe.map_or("", |r| r),
-                    generator.recipes.iter().map(|r| r.name),
-                );
+                let name = recipe.map_or("", |name| name);
                 let Some(recipe) = generator.recipes.iter().find(|recipe| recipe.name == name)
                 else {
-                    let known = names.collect::<Vec<_>>().join(", ");
+                    let known: Vec<_> =
+                        generator.recipes.iter().map(|recipe| recipe.name).collect();
                     let error = case
                         .place
                         .error(format!("the generator has no recipe `{name}`"));
-                    return Err(error.fix(format!("It has: {known}.")).into());
+                    return Err(error.fix(format!("It has: {}.", known.join(", "))).into());
                 };
                 (recipe.make)(&mut Random::seed_from_u64(seed))
             }
-            Maker::Program(generator) => {
-                let args: Vec<_> = [seed.to_string()]
-                    .into_iter()
-                    .chain(recipe.cloned())
-                    .collect();
-                let seen = generator.observe(&generator.workspace()?, &args, &[])?;
-                if seen.status != Status::Exited(0) {
-                    return Err(generator.failed(&seen, &format!("on seed {seed}")).into());
-                }
-                Input {
-                    args: Vec::new(),
-                    stdin: seen.stdout,
-                }
-            }
+            Maker::Own(generator) => own_generator::generate(generator, seed, recipe)?,
         };
-        input.args.splice(
-            ..0,
-            generated
-                .iter()
-                .flat_map(|generated| generated.args.clone()),
-        );
-        let expected_exit = batch
-            .and_then(|batch| batch.expected.exit)
-            .map_or(0, i32::from);
-        Ok(self
-            .answer(case, input, expected_exit)?
-            .map_err(|(program, seen)| {
-                program.failed(&seen, &format!("on the input generated from seed {seed}"))
-            })?)
-    }
+        input.args.splice(..0, fixed_args(case).iter().cloned());
 
-    /// The answer to a smaller input, if the reference takes it as it took the larger one.
-    pub fn answer_like(
-        &self,
-        template: &Case,
-        input: Input,
-        larger: &Answered,
-    ) -> Result<Option<Answered>, GradeError> {
-        let answered = self.answer(template, input, larger.exit)?.ok();
-        Ok(answered.filter(|answered| answered.exit == larger.exit))
-    }
-
-    /// The inner error is the program that refused the input, and how.
-    fn answer(
-        &self,
-        template: &Case,
-        input: Input,
-        expected_exit: i32,
-    ) -> Result<Result<Answered, Refusal<'_, 'a>>, GradeError> {
-        if let Some(validator) = &self.validator {
-            let seen = validator.observe(&validator.workspace()?, &[], &input.stdin)?;
-            // 42 is how Kattis's validators accept.
-            if !matches!(seen.status, Status::Exited(0 | 42)) {
-                return Ok(Err((validator, seen)));
-            }
+        let detail = format!("on the input generated from seed {seed}");
+        if let Some(validator) = &self.validator
+            && let Some(seen) = own_generator::refusal(validator, &input)?
+        {
+            return Err(validator.failed(&seen, &detail).into());
         }
-        let (stdout, exit) = match &self.reference {
+        let posed = input.in_case(case, None);
+        let batch = posed.batch().cloned().unwrap_or_default();
+        let expected = Status::Exited(batch.expected.exit.map_or(0, i32::from));
+        let seen = match self
+            .reference
+            .as_ref()
+            .ok_or_else(|| self.lacks("reference"))?
+        {
             Reference::Builtin(main) => {
-                let args: Vec<_> = input.args.iter().map(Into::into).collect();
-                let mut stdout = Vec::new();
-                let exit = main(
-                    &args,
-                    &mut &input.stdin[..],
-                    &mut stdout,
-                    &mut std::io::sink(),
-                );
-                (stdout, exit.into())
+                let response = respond_in_process(*main, &input);
+                return Ok((input, response));
             }
-            Reference::Program(reference) => {
-                let seen = reference.run_case(self.suite, template, &input.batch(template))?;
-                if seen.status != Status::Exited(expected_exit) {
-                    return Ok(Err((reference, seen)));
+            Reference::Own(reference) => match reference.run_case(self.suite, &posed, &batch)? {
+                seen if seen.status == expected => seen,
+                seen => return Err(reference.failed(&seen, &detail).into()),
+            },
+            Reference::Solution(program) => {
+                let run = run_batch(
+                    self.sandbox,
+                    self.suite,
+                    program,
+                    &posed,
+                    &batch,
+                    case.limits,
+                )?;
+                if run.seen.status != expected {
+                    let how = describe(run.seen.status, &case.limits);
+                    return Err(case
+                        .place
+                        .error(format!("the solution failed {detail}: it {how}"))
+                        .into());
                 }
-                (seen.stdout, expected_exit)
+                run.seen
             }
         };
-        Ok(Ok(Answered {
+        let exit = batch.expected.exit.map_or(0, i32::from);
+        Ok((
             input,
-            stdout,
-            exit,
-        }))
+            Response {
+                stdout: seen.stdout,
+                stderr: seen.stderr,
+                exit,
+            },
+        ))
     }
 
-    pub fn simpler(&self, input: &Input) -> Box<dyn Iterator<Item = Input>> {
-        match self.maker {
-            Maker::Builtin(generator) => (generator.shrink)(input),
-            Maker::Program(_) => shrink::by_lines_and_tokens(input),
+    /// The reference's response, if there is a reference and it ends within the case's limits.
+    pub(super) fn respond(
+        &self,
+        template: &Case,
+        input: &Input,
+    ) -> Result<Option<Response>, GradeError> {
+        let program = match &self.reference {
+            None => return Ok(None),
+            Some(Reference::Builtin(main)) => return Ok(Some(respond_in_process(*main, input))),
+            Some(Reference::Own(reference)) => &reference.program,
+            Some(Reference::Solution(program)) => program,
+        };
+        let case = input.in_case(template, None);
+        let batch = case.batch().cloned().unwrap_or_default();
+        let seen = run_batch(
+            self.sandbox,
+            self.suite,
+            program,
+            &case,
+            &batch,
+            case.limits,
+        )?
+        .seen;
+        Ok(match seen.status {
+            Status::Exited(exit) => Some(Response {
+                stdout: seen.stdout,
+                stderr: seen.stderr,
+                exit,
+            }),
+            _ => None,
+        })
+    }
+
+    /// Whether the suite's validator, if it has one, takes the input.
+    pub(super) fn is_legal(&self, input: &Input) -> Result<bool, GradeError> {
+        let refusal = self
+            .validator
+            .as_ref()
+            .map(|validator| own_generator::refusal(validator, input));
+        Ok(refusal.transpose()?.flatten().is_none())
+    }
+
+    /// What the assignment says of any input, where the suite has a way to tell.
+    pub(super) fn scope(&self, input: &Input) -> Result<Option<Scope>, GradeError> {
+        if !self.is_legal(input)? {
+            return Ok(Some(Scope::Unstated));
         }
+        let builtin = self.builtin().map(|generator| (generator.scope)(input));
+        Ok(builtin.or(self.validator.as_ref().map(|_| Scope::Valid)))
     }
 
-    /// The clauses that an input exercises, where the generator can tell.
-    pub fn clauses(&self, input: &Input) -> Vec<&'static str> {
+    /// Simpler inputs than one that is generated, or whose scope is stated.
+    pub(super) fn simpler(&self, input: &Input) -> Box<dyn Iterator<Item = Input>> {
+        self.builtin().map_or_else(
+            || shrink::simpler(input),
+            |generator| (generator.shrink)(input),
+        )
+    }
+
+    /// The clauses that such an input exercises, where the generator can tell.
+    pub(super) fn clauses(&self, input: &Input) -> Vec<String> {
+        let named = self
+            .builtin()
+            .into_iter()
+            .flat_map(|generator| (generator.clauses)(input));
+        named
+            .filter(|name| self.suite.clause(name).is_some())
+            .map(Into::into)
+            .collect()
+    }
+
+    pub(super) fn is_builtin(&self) -> bool {
+        self.builtin().is_some()
+    }
+
+    fn builtin(&self) -> Option<&'static Generator> {
         match self.maker {
-            Maker::Builtin(generator) => (generator.clauses)(input),
-            Maker::Program(_) => Vec::new(),
+            Some(Maker::Builtin(generator)) => Some(generator),
+            _ => None,
         }
     }
 }
 
-type Refusal<'o, 'a> = (&'o Trusted<'a>, crate::sandbox::Observation);
-
-impl Answered {
-    /// `template`, with this input and this answer.
-    pub fn into_case(self, template: &Case) -> Case {
-        let stdout = Text::Inline(self.stdout);
-        let answer = match template.generated() {
-            Some(generated) => Answer::Generated(generated.clone(), Some(stdout)),
-            None => Answer::Given(stdout),
-        };
-        template.with_batch(Batch {
-            answer,
-            ..self.input.batch(template)
-        })
+fn respond_in_process(main: Main, input: &Input) -> Response {
+    let args: Vec<_> = input.args.iter().map(Into::into).collect();
+    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
+    let exit = main(&args, &mut &input.stdin[..], &mut stdout, &mut stderr).into();
+    Response {
+        stdout,
+        stderr,
+        exit,
     }
+}
+
+/// The arguments that a generated case gives itself, which come before the generator's.
+pub(super) fn fixed_args(case: &Case) -> &[String] {
+    case.generated().map_or(&[], |generated| &generated.args)
 }
 
 impl Input {
-    /// The run of `template`, with this input.
-    fn batch(&self, template: &Case) -> Batch {
-        Batch {
+    /// `template`, with this input and this answer.
+    pub(super) fn in_case(&self, template: &Case, stdout: Option<Vec<u8>>) -> Case {
+        let answer = match (template.generated(), stdout.map(Text::Inline)) {
+            (_, None) => Answer::Unchecked,
+            (Some(generated), stdout) => Answer::Generated(generated.clone(), stdout),
+            (None, Some(stdout)) => Answer::Given(stdout),
+        };
+        let mut case = template.with_batch(Batch {
             args: self.args.clone(),
             stdin: Text::Inline(self.stdin.clone()),
+            answer,
             ..template.batch().cloned().unwrap_or_default()
+        });
+        for (name, contents) in &self.files {
+            case.files.retain(|(other, _)| other != name);
+            case.files
+                .push((name.clone(), Text::Inline(contents.clone())));
         }
+        case
     }
 }
 

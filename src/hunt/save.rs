@@ -6,16 +6,35 @@ use std::path::Path;
 
 use toml_edit::{Array, InlineTable, Table, value};
 
-use super::Found;
+use super::examine::Found;
 use super::oracle::derive_seed;
-use crate::suite::{Compare, Suite};
+use crate::suite::{Batch, Compare, Suite};
 use crate::text;
 
-/// Adds the case to the group in `folder`, and returns its name, which depends on its input alone.
-pub fn save(found: &Found, suite: &Suite, folder: &Path) -> io::Result<String> {
-    let input = &found.input;
-    let identity = [input.args.join("\0").as_bytes(), &input.stdin].concat();
-    let name = format!("hunt-{:08x}", derive_seed(0, &identity));
+pub struct Saved {
+    pub name: String,
+    /// It lies among plain pairs, and is no case until someone writes its answer.
+    pub lacks_answer: bool,
+}
+
+/// Adds the case to the group in `folder`. Its name is `prefix` and a digest of its input.
+pub fn save(found: &Found, suite: &Suite, folder: &Path, prefix: &str) -> io::Result<Saved> {
+    let (input, batch) = (
+        &found.input,
+        found.case.batch().cloned().unwrap_or_default(),
+    );
+    let read = |text| suite.bytes(text).map_err(io::Error::other);
+    let answer = batch.answer.text().map(read).transpose()?;
+    let mut files = Vec::new();
+    let mut identity = [input.args.join("\0").as_bytes(), &input.stdin].concat();
+    for (path, contents) in &found.case.files {
+        let contents = read(contents)?;
+        identity.extend([b"\0", path.as_bytes(), b"\0", &contents].concat());
+        files.push((path, contents));
+    }
+    identity.extend(batch.run.iter().flat_map(|line| line.bytes()));
+    let name = format!("{prefix}-{:08x}", derive_seed(0, &identity));
+
     fs::create_dir_all(folder)?;
     let list = folder.join("cases.toml");
     let listed = match fs::read(&list) {
@@ -23,48 +42,77 @@ pub fn save(found: &Found, suite: &Suite, folder: &Path) -> io::Result<String> {
         other => Some(text::decode(&other?)),
     };
     // A new list would hide the pairs that are there, so among them the case is a pair too.
-    let is_input = |file: &fs::DirEntry| {
-        [".in", "_in.txt"]
-            .iter()
-            .any(|end| file.file_name().to_string_lossy().ends_with(end))
-    };
-    let among_pairs =
-        listed.is_none() && fs::read_dir(folder)?.flatten().any(|file| is_input(&file));
-    if among_pairs && !input.args.is_empty() {
+    let among_pairs = listed.is_none() && holds_pairs(folder)?;
+    if among_pairs && !(input.args.is_empty() && files.is_empty() && batch.run.is_none()) {
         return Err(io::Error::other(
-            "it holds plain pairs, and this case has arguments",
+            "it holds plain pairs, and this case has more than an input",
         ));
     }
-    fs::write(folder.join(format!("{name}.in")), &input.stdin)?;
-    fs::write(folder.join(format!("{name}.out")), found.answer())?;
-    let entry = entry(found, suite, &name);
-    let is_listed = listed
+    // A `.in` with no answer would stop the suite from loading.
+    let lacks_answer = among_pairs && answer.is_none();
+    let ending = if lacks_answer { "input" } else { "in" };
+    fs::write(folder.join(format!("{name}.{ending}")), &input.stdin)?;
+    if let Some(answer) = &answer {
+        fs::write(folder.join(format!("{name}.out")), answer)?;
+    }
+
+    let mut entry = entry(found, &batch, suite, &name);
+    let mut named_files = InlineTable::new();
+    for (path, contents) in &files {
+        let stored = format!("{name}.files/{path}");
+        fs::create_dir_all(folder.join(&stored).parent().unwrap_or(folder))?;
+        fs::write(folder.join(&stored), contents)?;
+        named_files.insert(*path, InlineTable::from_iter([("file", stored)]).into());
+    }
+    if !named_files.is_empty() {
+        entry["files"] = value(named_files);
+    }
+    let mut texts = input.texts().chain(answer.as_deref());
+    if texts.any(|bytes| *text::clean(bytes) != *bytes) {
+        entry["raw"] = value(true);
+    }
+    let is_pair = among_pairs || entry.len() == 1;
+    if !listed
         .as_ref()
-        .map_or(among_pairs || entry.len() == 1, |listed| {
-            listed.contains(&name)
-        });
-    if !is_listed {
+        .map_or(is_pair, |listed| listed.contains(&name))
+    {
         let gap = if listed.is_some() { "\n" } else { "" };
         let mut file = OpenOptions::new().create(true).append(true).open(list)?;
         file.write_all(format!("{gap}[[case]]\n{entry}").as_bytes())?;
     }
-    Ok(name)
+    Ok(Saved { name, lacks_answer })
 }
 
-fn entry(found: &Found, suite: &Suite, name: &str) -> Table {
+fn holds_pairs(folder: &Path) -> io::Result<bool> {
+    let is_input = |name: &str| name.ends_with(".in") || name.ends_with("_in.txt");
+    let mut files = fs::read_dir(folder)?.flatten();
+    Ok(files.any(|file| is_input(&file.file_name().to_string_lossy())))
+}
+
+fn entry(found: &Found, batch: &Batch, suite: &Suite, name: &str) -> Table {
     let (case, mut entry) = (&found.case, Table::new());
     entry["name"] = value(name);
-    for (key, words) in [("clauses", &case.clauses), ("args", &found.input.args)] {
+    for (key, words) in [("clauses", &case.clauses), ("args", &batch.args)] {
         if !words.is_empty() {
             entry[key] = value(Array::from_iter(words));
         }
     }
-    let expected = case.batch().map(|batch| &batch.expected);
-    if let Some(lines) = expected.and_then(|expected| expected.stderr_lines) {
+    for (key, line) in [("before", &batch.before), ("run", &batch.run)] {
+        if let Some(line) = line {
+            entry[key] = value(line);
+        }
+    }
+    if batch.answer.text().is_none() {
+        entry["any_stdout"] = value(true);
+    }
+    if let Some(lines) = batch.expected.stderr_lines {
         entry["stderr_lines"] = value(lines as i64);
     }
-    if let Some(exit) = expected.and_then(|expected| expected.exit) {
+    if let Some(exit) = batch.expected.exit {
         entry["exit"] = value(i64::from(exit));
+    }
+    if case.ignore_case {
+        entry["ignore_case"] = value(true);
     }
     if case.compare != suite.compare {
         entry["compare"] = match &case.compare {
@@ -74,12 +122,6 @@ fn entry(found: &Found, suite: &Suite, name: &str) -> Table {
             Compare::Checker(command) => value(InlineTable::from_iter([("checker", command)])),
             named => value(named.name()),
         };
-    }
-    if [&found.input.stdin, found.answer()]
-        .iter()
-        .any(|bytes| *text::clean(bytes) != **bytes)
-    {
-        entry["raw"] = value(true);
     }
     entry
 }

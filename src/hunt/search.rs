@@ -1,4 +1,4 @@
-//! Tries generated inputs on a program until one fails, then makes that one as small as it can.
+//! Tries inputs on a program until one fails, then makes that one as small as it can.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
@@ -6,31 +6,57 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::generator::Input;
-use super::oracle::{Answered, Oracle, derive_seed};
-use crate::grade::{Attempt, Finding, GradeError, Grader, Verdict};
+use super::examine::{Examiner, Found};
+use super::oracle::{Oracle, derive_seed};
+use super::trial::{Origin, Trial, Trials};
+use crate::explain::Explainer;
+use crate::grade::{GradeError, Grader, Verdict};
 use crate::submission::Program;
-use crate::suite::{Batch, Case, Text, Wording};
 
+/// For all of a hunt's findings together.
 const LONGEST_SHRINK: Duration = Duration::from_secs(20);
 /// While searching, a run gets this part of the time limit. A time-out is confirmed in full.
 const TIME_SHARE: u32 = 5;
+/// A generated input shrinks best, so this many are tried before the suite's own cases.
+const HEAD_START: u64 = 32;
+/// The first fault that fuzzing finds is often a shallow one, so it goes on for this many mutants.
+const FURTHER_MUTANTS: u64 = 300;
+const MOST_FINDINGS: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Generated inputs alone, each held to the reference's answer.
+    Generated,
+    /// Those, and each of the suite's own cases once.
+    GeneratedAndSuite,
+    /// Generated inputs and mutated cases in turn, each held to the reference's answer.
+    Compare,
+    /// The suite's cases and their mutants, which must not crash, hang or pass as valid.
+    Fuzz,
+}
+
+/// Decides whether a failure counts, in the search and at each step of shrinking.
+pub type Accept<'a> = &'a (dyn Fn(&Found) -> Result<bool, GradeError> + Sync);
+
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub mode: Mode,
+    /// The same seed tries the same inputs in the same order, with any number of threads.
+    pub seed: u64,
+    pub time: Duration,
+    pub most_inputs: u64,
+    /// Watches for memory errors, and finds each fault's line.
+    pub explainer: Option<&'a Explainer<'a>>,
+    pub accept: Option<Accept<'a>>,
+}
 
 pub struct Hunt {
     pub tried: u64,
-    /// How long it took to find the first difference, or to give up.
+    /// How long it took to find the first fault, or to give up.
     pub searched: Duration,
     pub found: Option<Found>,
-}
-
-pub struct Found {
-    /// The input and the reference's answer, as a case that could join the suite.
-    pub case: Case,
-    pub input: Input,
-    /// The reference's answer, in the wording that the program uses.
-    pub expected: Vec<u8>,
-    pub actual: Vec<u8>,
-    pub finding: Finding,
+    /// Fuzzing goes on after the first fault. `found` is then the gravest.
+    pub others: Vec<Found>,
 }
 
 pub struct Hunter<'a> {
@@ -39,139 +65,211 @@ pub struct Hunter<'a> {
     pub program: &'a Program,
 }
 
-impl Hunter<'_> {
-    /// The same seed tries the same inputs in the same order, with any number of threads.
-    pub fn hunt(&self, seed: u64, time: Duration) -> Result<Hunt, GradeError> {
-        let (started, templates) = (Instant::now(), self.templates());
-        let round = 4 * rayon::current_num_threads() as u64;
-        let try_input = |number: u64| {
-            let template = &templates[number as usize % templates.len()];
-            let answered = self
-                .oracle
-                .generate(template, derive_seed(seed, &number.to_le_bytes()))?;
-            let verdict = match self.fails(template, &answered, TIME_SHARE)? {
-                Some(found) if found.finding.verdict == Verdict::TimeLimit => {
-                    self.fails(template, &answered, 1)?
-                }
-                other => other,
-            };
-            Ok::<_, GradeError>(verdict.map(|found| (number, template, answered, found)))
-        };
-        let mut tried = 0;
-        while tried == 0 || started.elapsed() < time {
-            let numbers = (tried..tried + round).into_par_iter();
-            let first = numbers.find_map_first(|number| try_input(number).transpose());
-            if let Some((number, template, answered, found)) = first.transpose()? {
-                return Ok(Hunt {
-                    tried: number + 1,
-                    searched: started.elapsed(),
-                    found: Some(self.shrink(template, answered, found)?),
-                });
-            }
-            tried += round;
+impl Search<'_> {
+    pub fn new(mode: Mode, seed: u64, time: Duration) -> Self {
+        Self {
+            mode,
+            seed,
+            time,
+            most_inputs: u64::MAX,
+            explainer: None,
+            accept: None,
         }
+    }
+}
+
+impl Hunter<'_> {
+    /// Searches generated inputs alone, with no sanitizers.
+    pub fn hunt(&self, seed: u64, time: Duration) -> Result<Hunt, GradeError> {
+        self.search(&Search::new(Mode::Generated, seed, time))
+    }
+
+    pub fn search(&self, search: &Search) -> Result<Hunt, GradeError> {
+        let trials = Trials::new(self.grader, self.oracle, search.mode != Mode::Fuzz)?;
+        if search.mode == Mode::Fuzz && trials.seeds.is_empty() {
+            let error = self
+                .grader
+                .suite
+                .source
+                .place("")
+                .error("the suite has no input to mutate");
+            let fix = "Fuzzing starts from cases with a given input of up to 64 KiB, which are not hidden.";
+            return Err(error.fix(fix).into());
+        }
+        let examiner = Examiner {
+            grader: self.grader,
+            program: self.program,
+            explainer: search.explainer,
+        };
+        Searcher {
+            search,
+            trials: &trials,
+            examiner,
+            can_generate: self.oracle.can_generate(),
+        }
+        .run()
+    }
+}
+
+struct Searcher<'a> {
+    search: &'a Search<'a>,
+    trials: &'a Trials<'a>,
+    examiner: Examiner<'a>,
+    can_generate: bool,
+}
+
+type Failure<'t> = (Trial<'t>, Found);
+
+impl<'a> Searcher<'a> {
+    fn run(&self) -> Result<Hunt, GradeError> {
+        let (started, round) = (Instant::now(), 4 * rayon::current_num_threads() as u64);
+        let (mut next, mut end) = (0, self.search.most_inputs);
+        let (mut failures, mut searched) = (Vec::<Failure>::new(), None);
+        while next < end && (next == 0 || started.elapsed() < self.search.time) {
+            let numbers = next..end.min(next + round);
+            next = numbers.end;
+            let attempt = |number| {
+                Some(
+                    self.try_out(number, &failures)
+                        .transpose()?
+                        .map(|failure| (number, failure)),
+                )
+            };
+            if let Some((number, failure)) = numbers
+                .into_par_iter()
+                .find_map_first(attempt)
+                .transpose()?
+            {
+                searched.get_or_insert(started.elapsed());
+                failures.push(failure);
+                next = number + 1;
+                let goes_on = self.search.mode == Mode::Fuzz && failures.len() < MOST_FINDINGS;
+                let further = next.max(self.trials.seeds.len() as u64) + FURTHER_MUTANTS;
+                end = if goes_on { end.min(further) } else { next };
+            }
+        }
+        let searched = searched.unwrap_or(started.elapsed());
+        let time_each = LONGEST_SHRINK / failures.len().max(1) as u32;
+        let shrunk = failures
+            .into_iter()
+            .map(|failure| self.shrink(failure, time_each));
+        let mut all = shrunk.collect::<Result<Vec<_>, _>>()?;
+        all.sort_by_key(|found| {
+            let is_grave = matches!(found.finding.verdict, Verdict::Crash | Verdict::MemoryError);
+            (
+                !is_grave,
+                found.may_be_outside && found.suite_case.is_none(),
+            )
+        });
+        let mut all = all.into_iter();
         Ok(Hunt {
-            tried,
-            searched: started.elapsed(),
-            found: None,
+            tried: next,
+            searched,
+            found: all.next(),
+            others: all.collect(),
         })
     }
 
-    /// The suite's fresh cases that cite only stated clauses. Each says how to make and judge one
-    /// kind of input.
-    fn templates(&self) -> Vec<Case> {
-        let suite = self.grader.suite;
-        let is_fair = |case: &&Case| case.is_fresh() && suite.is_stated(case) && !case.memcheck;
-        let fresh: Vec<_> = self.grader.cases().filter(is_fair).cloned().collect();
-        if fresh.is_empty() {
-            return vec![Case::plain(suite, "hunt".to_owned(), Batch::default())];
+    /// The input of this number. A mutant that cannot be judged is none.
+    fn trial(&self, number: u64) -> Result<Option<Trial<'a>>, GradeError> {
+        let (trials, cases) = (self.trials, self.trials.seeds.len() as u64);
+        let seed = |number: u64| derive_seed(self.search.seed, &number.to_le_bytes());
+        let generated = |number| trials.generated(number, seed(number)).map(Some);
+        match self.search.mode {
+            Mode::Generated => generated(number),
+            Mode::GeneratedAndSuite => match number.checked_sub(HEAD_START) {
+                None => generated(number),
+                Some(index) if index < cases => trials.unchanged(index as usize),
+                Some(_) => generated(number - cases),
+            },
+            Mode::Compare if self.can_generate && number.is_multiple_of(2) => generated(number / 2),
+            Mode::Fuzz if number < cases => trials.unchanged(number as usize),
+            Mode::Compare | Mode::Fuzz => trials.mutated(seed(number)),
         }
-        fresh
     }
 
-    fn shrink(
+    /// The failure on the input of this number, unless it is one of those `known`.
+    fn try_out(&self, number: u64, known: &[Failure]) -> Result<Option<Failure<'a>>, GradeError> {
+        let Some(trial) = self.trial(number)? else {
+            return Ok(None);
+        };
+        // The sanitizers cost several plain runs, so a generator's recipes get them every other turn.
+        let turn = number / self.trials.recipes.len() as u64;
+        let watch_memory = matches!(trial.origin, Origin::Suite(_)) || turn.is_multiple_of(2);
+        let is_new = |found: &Found| !known.iter().any(|(_, known)| found.is_same_fault(known));
+        let found = match self
+            .examine(&trial, TIME_SHARE, watch_memory)?
+            .filter(is_new)
+        {
+            Some(found) if found.finding.verdict == Verdict::TimeLimit => {
+                self.examine(&trial, 1, watch_memory)?.filter(is_new)
+            }
+            other => other,
+        };
+        Ok(found.map(|found| (trial, found)))
+    }
+
+    fn examine(
         &self,
-        template: &Case,
-        mut answered: Answered,
-        first: Found,
-    ) -> Result<Found, GradeError> {
+        trial: &Trial,
+        time_share: u32,
+        watch_memory: bool,
+    ) -> Result<Option<Found>, GradeError> {
+        let Some(found) = self.examiner.examine(trial, time_share, watch_memory)? else {
+            return Ok(None);
+        };
+        let broke_a_limit = matches!(
+            found.finding.verdict,
+            Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit
+        );
+        if broke_a_limit && self.trials.may_be_heavy(trial) {
+            return Ok(None);
+        }
+        let is_accepted = self
+            .search
+            .accept
+            .map_or(Ok(true), |accept| accept(&found))?;
+        Ok(is_accepted.then_some(found))
+    }
+
+    fn shrink(&self, first: Failure<'a>, time: Duration) -> Result<Found, GradeError> {
         let started = Instant::now();
         let (hasher, mut seen) = (RandomState::new(), HashSet::new());
-        let mut smallest = None;
+        let watch_memory = first.1.place.is_some();
+        let mut smallest: Option<Failure> = None;
         'smaller: loop {
-            for input in self.oracle.simpler(&answered.input) {
-                if started.elapsed() > LONGEST_SHRINK {
-                    break;
-                }
-                if !seen.insert(hasher.hash_one(&input)) {
-                    continue;
-                }
-                // Another verdict is likely another fault, or an input that is no longer valid.
-                if let Some(candidate) = self.oracle.answer_like(template, input, &answered)?
-                    && let Some(found) = self.fails(template, &candidate, TIME_SHARE)?
-                    && found.finding.verdict == first.finding.verdict
+            let (larger, _) = smallest.as_ref().unwrap_or(&first);
+            for input in self
+                .trials
+                .simpler(larger)
+                .take_while(|_| started.elapsed() < time)
+            {
+                if seen.insert(hasher.hash_one(&input))
+                    && let Some(trial) = self.trials.like(larger, input)?
+                    && let Some(found) = self.examine(&trial, TIME_SHARE, watch_memory)?
+                    && found.finding.verdict == first.1.finding.verdict
+                    && (first.1.place.is_none() || found.is_same_fault(&first.1))
                 {
-                    (answered, smallest) = (candidate, Some(found));
+                    smallest = Some((trial, found));
                     continue 'smaller;
                 }
             }
             break;
         }
-        if first.finding.verdict == Verdict::TimeLimit && smallest.is_some() {
-            smallest = self.fails(template, &answered, 1)?;
+        if first.1.finding.verdict == Verdict::TimeLimit
+            && let Some((trial, _)) = smallest.take()
+        {
+            smallest = self.examine(&trial, 1, false)?.map(|found| (trial, found));
         }
-        let mut found = smallest.unwrap_or(first);
-        let mut clauses = self.oracle.clauses(&found.input);
-        clauses.retain(|name| self.grader.suite.clause(name).is_some());
-        if !clauses.is_empty() {
-            found.case.clauses = clauses.into_iter().map(Into::into).collect();
-        }
-        Ok(found)
-    }
-
-    /// What is wrong with the program's answer, if it is wrong under every wording.
-    fn fails(
-        &self,
-        template: &Case,
-        answered: &Answered,
-        time_share: u32,
-    ) -> Result<Option<Found>, GradeError> {
-        let mut case = answered.clone().into_case(template);
-        case.limits.cpu /= time_share;
-        case.limits.wall /= time_share;
-        let Attempt { seen, findings } = self.grader.run_case(self.program, &case)?;
-        if findings.iter().any(Finding::passed) {
-            return Ok(None);
-        }
-        let own = Wording::default();
-        let wordings = [&own].into_iter().chain(&self.grader.suite.wordings);
-        let readings = wordings
-            .map(|wording| wording.apply(&answered.stdout))
-            .zip(findings);
-        let agreement = |expected: &[u8]| {
-            expected
-                .iter()
-                .zip(&seen.stdout)
-                .take_while(|(a, b)| a == b)
-                .count()
-        };
-        let nearest = readings.min_by_key(|(expected, _)| std::cmp::Reverse(agreement(expected)));
-        Ok(nearest.map(|(expected, finding)| Found {
-            case,
-            input: answered.input.clone(),
-            expected,
-            actual: seen.stdout,
-            finding,
-        }))
-    }
-}
-
-impl Found {
-    /// The reference's own answer.
-    pub fn answer(&self) -> &[u8] {
-        match self.case.batch().and_then(|batch| batch.answer.text()) {
-            Some(Text::Inline(bytes)) => bytes,
-            _ => &[],
-        }
+        let suite_case = first.1.suite_case.clone();
+        let (trial, found) = smallest.unwrap_or(first);
+        Ok(Found {
+            place: found
+                .place
+                .or_else(|| self.examiner.place(&found.case, &found.seen)),
+            case: self.trials.as_golden(&trial)?,
+            suite_case,
+            ..found
+        })
     }
 }

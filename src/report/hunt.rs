@@ -1,79 +1,146 @@
 //! What a hunt found, for a terminal or a script.
 
-use serde_json::json;
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
 
 use super::layout::{BAD, GOOD, Page, paint};
-use crate::grade::{FORMAT, lines_from};
-use crate::hunt::{Found, Hunt};
+use crate::grade::{FORMAT, Verdict, lines_from};
+use crate::hunt::{Found, Hunt, Mode};
 use crate::shell;
 use crate::suite::Suite;
-use crate::text::count;
+use crate::text::{count, escape};
 
 const LINES: usize = 24;
 /// A program that floods its output must not flood ours.
 const MOST_ACTUAL_BYTES: usize = 64 << 10;
+const LONGEST_COMMAND: usize = 3000;
 
 /// `typed` is the command that starts the program.
-pub fn text(hunt: &Hunt, suite: &Suite, typed: &str) -> String {
+pub fn text(hunt: &Hunt, mode: Mode, suite: &Suite, typed: &str) -> String {
     let mut page = Page::default();
-    let effort = format!(
-        "{} in {:.1} s",
-        count(hunt.tried as usize, "input"),
-        hunt.searched.as_secs_f64()
-    );
+    let inputs = count(hunt.tried as usize, "input");
+    let seconds = hunt.searched.as_secs_f64();
     let Some(found) = &hunt.found else {
+        let nothing = match mode {
+            Mode::Fuzz => "No crash, memory error or hang",
+            _ => "No difference from the reference",
+        };
         page.line(format!(
-            "{} after {effort}.",
-            paint(GOOD, "No difference from the reference")
+            "{} after {inputs} in {seconds:.1} s.",
+            paint(GOOD, nothing)
         ));
         return page.finish();
     };
-    page.line(format!(
-        "{}  after {effort}, and shrunk",
-        paint(BAD, "FOUND")
-    ));
-    if let Some(clause) = found
-        .case
-        .clauses
-        .first()
-        .and_then(|name| suite.clause(name))
-    {
+    let effort = match mode {
+        Mode::Fuzz => format!("among {inputs}, the first after {seconds:.1} s"),
+        _ => format!("after {inputs} in {seconds:.1} s"),
+    };
+    page.line(format!("{}  {effort}, and shrunk", paint(BAD, "FOUND")));
+    write_found(&mut page, found, suite, typed);
+    for other in &hunt.others {
+        page.gap();
+        page.line(format!("{}  another fault", paint(BAD, "FOUND")));
+        write_found(&mut page, other, suite, typed);
+    }
+    page.finish()
+}
+
+pub(super) fn write_found(page: &mut Page, found: &Found, suite: &Suite, typed: &str) {
+    if let Some(place) = &found.place {
+        page.prose("where", &place.headline());
+        let lines = place.source.iter();
+        page.field(
+            "",
+            lines.map(|line| format!("{:4} | {}", line.number, line.text)),
+        );
+        page.field("", place.notes.iter().chain(&place.warning));
+    }
+    let clause = found.case.clauses.first();
+    if let Some(clause) = clause.and_then(|name| suite.clause(name)) {
         page.prose("rule", &format!("{}: {}", clause.name, clause.rule));
     }
     let (input, failure) = (&found.input, &found.finding.failure);
     if !input.args.is_empty() {
-        page.field("args", [shell::command("", &input.args).trim_start()]);
+        let args = shell::command("", &input.args);
+        page.field("args", lines_from(args.trim_start().as_bytes(), 0, 1));
+    }
+    for (name, contents) in &input.files {
+        let lines = lines_from(contents, 0, LINES)
+            .into_iter()
+            .map(|line| format!("  {line}"));
+        page.field("file", [escape(name)].into_iter().chain(lines));
     }
     if !input.stdin.is_empty() {
         page.field("stdin", lines_from(&input.stdin, 0, LINES));
     }
-    page.field("want", lines_from(&found.expected, 0, LINES));
-    page.field("got", lines_from(&found.actual, 0, LINES));
+    // A memory error's output is right, or is not judged.
+    if found.finding.verdict != Verdict::MemoryError {
+        page.field(
+            "want",
+            found
+                .expected
+                .iter()
+                .flat_map(|want| lines_from(want, 0, LINES)),
+        );
+        page.field("got", lines_from(&found.seen.stdout, 0, LINES));
+    }
     page.field("stderr", failure.log.iter().flat_map(|log| log.lines()));
     page.prose("why", &failure.message);
-    page.field("run", [command(found, typed)]);
-    page.finish()
+    match &found.suite_case {
+        Some(case) => page.prose(
+            "note",
+            &format!("The case {} has this fault too.", escape(case)),
+        ),
+        None if found.may_be_outside => {
+            page.prose("note", "This input may be outside the assignment.")
+        }
+        None => {}
+    }
+    match command(found, typed) {
+        long if long.len() > LONGEST_COMMAND => page.prose(
+            "run",
+            "The input is too long to paste: keep it with --save DIR.",
+        ),
+        command => page.field("run", [command]),
+    }
+    if found.finding.verdict == Verdict::MemoryError {
+        page.prose("", "Build with -g -fsanitize=address,undefined to see it.");
+    }
 }
 
 pub fn json(hunt: &Hunt, seed: u64, typed: &str) -> String {
-    let found = hunt.found.as_ref().map(|found| {
-        let most = MOST_ACTUAL_BYTES
-            .max(2 * found.expected.len())
-            .min(found.actual.len());
-        json!({
-            "args": found.input.args,
-            "stdin": String::from_utf8_lossy(&found.input.stdin),
-            "expected": String::from_utf8_lossy(&found.expected),
-            "actual": String::from_utf8_lossy(&found.actual[..most]),
-            "verdict": found.finding.verdict,
-            "message": found.finding.failure.message,
-            "clauses": found.case.clauses,
-            "command": command(found, typed),
-        })
-    });
-    super::json::render(
-        &json!({ "format": FORMAT, "seed": seed, "tried": hunt.tried, "found": found }),
-    )
+    let found = |found: &Found| found_json(found, typed);
+    super::json::render(&json!({
+        "format": FORMAT,
+        "seed": seed,
+        "tried": hunt.tried,
+        "found": hunt.found.as_ref().map(found),
+        "others": hunt.others.iter().map(found).collect::<Vec<_>>(),
+    }))
+}
+
+pub(super) fn found_json(found: &Found, typed: &str) -> Value {
+    let (expected, actual) = (found.expected.as_deref(), &found.seen.stdout);
+    let most = MOST_ACTUAL_BYTES.max(2 * expected.map_or(0, <[u8]>::len));
+    let files = found.input.files.iter();
+    let files: BTreeMap<_, _> = files
+        .map(|(name, contents)| (name, String::from_utf8_lossy(contents)))
+        .collect();
+    json!({
+        "args": found.input.args,
+        "stdin": String::from_utf8_lossy(&found.input.stdin),
+        "files": files,
+        "expected": expected.map(String::from_utf8_lossy),
+        "actual": String::from_utf8_lossy(&actual[..most.min(actual.len())]),
+        "verdict": found.finding.verdict,
+        "message": found.finding.failure.message,
+        "place": found.place,
+        "clauses": found.case.clauses,
+        "may_be_outside": found.may_be_outside,
+        "suite_case": found.suite_case,
+        "command": command(found, typed),
+    })
 }
 
 fn command(found: &Found, typed: &str) -> String {

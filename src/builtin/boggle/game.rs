@@ -47,10 +47,7 @@ impl Game {
             stdin.extend_from_slice(line);
             stdin.push(b'\n');
         }
-        Input {
-            args: self.args(),
-            stdin,
-        }
+        Input::new(self.args(), stdin)
     }
 
     pub fn rows(&self) -> usize {

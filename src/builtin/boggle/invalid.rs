@@ -5,6 +5,9 @@ use rand::Rng;
 use super::words;
 use crate::hunt::generator::{Input, Random};
 
+/// Not the sheet's flags, nor those that a program may add for help or debugging.
+pub const UNKNOWN_FLAGS: &[u8; 10] = b"bjkmquwxyz";
+
 pub fn arguments(random: &mut Random) -> Input {
     let (rows, columns) = (random.random_range(1..=3), random.random_range(1..=3));
     let mut game = words::board(random, rows, columns, 26);
@@ -12,7 +15,9 @@ pub fn arguments(random: &mut Random) -> Input {
     game.no_reuse = random.random_bool(0.3);
     // A program that carries on after the error then has something to print.
     words::plant(random, &mut game, 3, 3);
-    let Input { mut args, stdin } = game.into_input();
+    let Input {
+        mut args, stdin, ..
+    } = game.into_input();
 
     let first = args.len() - 3;
     let (either_size, board) = (first + random.random_range(0..2), first + 2);
@@ -20,8 +25,7 @@ pub fn arguments(random: &mut Random) -> Input {
         0 => args.truncate(random.random_range(0..args.len())),
         1 => args.push(args[board].clone()),
         2 => {
-            // Not the sheet's flags, nor those that a program may add for help or debugging.
-            let unknown = b"bjkmquwxyz"[random.random_range(0..10)];
+            let unknown = UNKNOWN_FLAGS[random.random_range(0..10)];
             let at = random.random_range(0..=first);
             args.insert(at, format!("-{}", char::from(unknown)));
         }
@@ -34,5 +38,5 @@ pub fn arguments(random: &mut Random) -> Input {
         8 => args.truncate(board),
         _ => args[either_size] = random.random_range(4..=20).to_string(),
     }
-    Input { args, stdin }
+    Input::new(args, stdin)
 }

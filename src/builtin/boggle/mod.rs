@@ -5,6 +5,7 @@ mod game;
 mod invalid;
 mod large;
 mod recipes;
+mod scope;
 mod shrink;
 #[cfg(test)]
 mod tests;
@@ -30,6 +31,7 @@ pub const GENERATOR: Generator = Generator {
     ],
     shrink: shrink::simpler,
     clauses: clauses::exercised,
+    scope: scope::of,
 };
 
 const fn recipe(name: &'static str, make: fn(&mut Random) -> Input) -> Recipe {

@@ -42,8 +42,8 @@ pub fn simpler(input: &Input) -> Box<dyn Iterator<Item = Input>> {
 fn simpler_error(input: &Input) -> Vec<Input> {
     let lines: Vec<_> = input.stdin.split_inclusive(|&byte| byte == b'\n').collect();
     let fewer_lines = spans(lines.len()).map(|span| Input {
-        args: input.args.clone(),
         stdin: [&lines[..span.start], &lines[span.end..]].concat().concat(),
+        ..input.clone()
     });
     let flags = (0..input.args.len()).filter(|&at| matches!(&*input.args[at], "-c" | "-t"));
     let fewer_flags = flags.map(|at| {

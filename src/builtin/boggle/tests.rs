@@ -67,6 +67,7 @@ fn shrinking_keeps_only_what_a_fault_needs() {
     let mut input = Input {
         args: ["-t", "3", "3", "EPI_ROUST"].map(String::from).into(),
         stdin: b"joust\npepper\nproust\n".into(),
+        files: Vec::new(),
     };
     let shows_fault =
         |input: &Input| input.args.concat().contains('_') && input.stdin.contains(&b'j');

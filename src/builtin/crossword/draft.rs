@@ -43,10 +43,7 @@ impl Draft {
             stdin.extend_from_slice(line);
             stdin.push(b'\n');
         }
-        Input {
-            args: Vec::new(),
-            stdin,
-        }
+        Input::new(Vec::new(), stdin)
     }
 
     /// The width that most of the frame's lines agree on.

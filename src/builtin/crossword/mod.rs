@@ -4,6 +4,7 @@
 mod draft;
 mod grid;
 mod invalid;
+mod scope;
 mod search;
 mod shrink;
 #[cfg(test)]
@@ -41,6 +42,7 @@ pub const GENERATOR: Generator = Generator {
     },
     shrink: |input| Box::new(shrink::simpler(input)),
     clauses,
+    scope: scope::of,
 };
 
 fn clauses(input: &Input) -> Vec<&'static str> {

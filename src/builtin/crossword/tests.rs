@@ -28,10 +28,7 @@ fn made(name: &str, count: u64) -> impl Iterator<Item = Input> + use<> {
 }
 
 fn typed(text: &str) -> Input {
-    Input {
-        args: Vec::new(),
-        stdin: text.into(),
-    }
+    Input::new(Vec::new(), text.into())
 }
 
 fn text(input: &Input) -> &str {

@@ -1,0 +1,44 @@
+//! Says whether the stated clauses settle an input that no recipe made.
+
+use super::game::{Game, MAX_WORD};
+use super::invalid::UNKNOWN_FLAGS;
+use crate::hunt::generator::{Input, Scope};
+
+pub fn of(input: &Input) -> Scope {
+    let Some(mut game) = Game::from_input(input) else {
+        return if is_plainly_written(&input.args) {
+            Scope::Invalid
+        } else {
+            Scope::Unstated
+        };
+    };
+    if !game.keep_easy_words() {
+        return Scope::TooHard;
+    }
+    let is_plain = |line: &Vec<u8>| {
+        line.len() <= MAX_WORD && line.iter().all(|byte| (b' '..=b'~').contains(byte))
+    };
+    // Writing the game out again undoes every form that a decided clause is about.
+    match game.lines.iter().all(is_plain) && game.into_input() == *input {
+        true => Scope::Valid,
+        false => Scope::Unstated,
+    }
+}
+
+/// Whether every fair reading takes these arguments alike: no odd flag, number or square.
+fn is_plainly_written(args: &[String]) -> bool {
+    let is_flag = |arg: &&String| match arg.as_bytes() {
+        [b'-', letter] => b"ct".contains(letter) || UNKNOWN_FLAGS.contains(letter),
+        _ => false,
+    };
+    let is_number = |arg: &String| {
+        arg.parse::<i16>()
+            .is_ok_and(|number| number.to_string() == *arg)
+    };
+    let is_word = |arg: &String| {
+        arg.bytes()
+            .all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+    };
+    let operands = &args[args.iter().take_while(is_flag).count()..];
+    operands.iter().all(|arg| is_number(arg) || is_word(arg)) && operands.get(2).is_none_or(is_word)
+}

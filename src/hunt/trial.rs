@@ -1,0 +1,273 @@
+//! One input for a hunt to try, made by the generator or from a case of the suite.
+
+use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+
+use super::generator::{Input, Random, Scope};
+use super::oracle::{Oracle, Response, fixed_args};
+use super::seed::Seed;
+use super::spans::{number, tokens};
+use super::{mutate, shrink};
+use crate::grade::{GradeError, Grader};
+use crate::suite::{Batch, Case};
+
+pub struct Trial<'t> {
+    pub input: Input,
+    /// The input, with whatever a program must make of it.
+    pub case: Case,
+    /// `None` where the suite has no way to tell.
+    pub scope: Option<Scope>,
+    pub origin: Origin<'t>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Origin<'t> {
+    /// By a case's recipe. The reference exited with this status.
+    Generated(&'t Case, i32),
+    Suite(&'t Seed),
+}
+
+/// Makes trials.
+pub struct Trials<'a> {
+    oracle: &'a Oracle<'a>,
+    /// The fresh cases, each of which says how to make and judge one kind of input.
+    pub recipes: Vec<Case>,
+    /// The smallest first.
+    pub seeds: Vec<Seed>,
+    /// Whether every trial is held to the reference's answer, or only the invalid ones are.
+    compares: bool,
+}
+
+impl<'a> Trials<'a> {
+    pub fn new(
+        grader: &Grader<'a>,
+        oracle: &'a Oracle<'a>,
+        compares: bool,
+    ) -> Result<Self, GradeError> {
+        let suite = grader.suite;
+        let is_fair = |case: &&Case| case.is_fresh() && suite.is_stated(case) && !case.memcheck;
+        let mut recipes: Vec<_> = grader.cases().filter(is_fair).cloned().collect();
+        if recipes.is_empty() {
+            recipes.push(Case::plain(suite, "hunt".to_owned(), Batch::default()));
+        }
+        let mut seeds = Vec::new();
+        // A finding would give a hidden case's input away.
+        for case in grader
+            .cases()
+            .filter(|case| !case.hidden && case.generated().is_none())
+        {
+            seeds.extend(Seed::new(suite, case)?.filter(|seed| seed.is_stated || !compares));
+        }
+        seeds.sort_by_key(|seed| seed.input.size());
+        let has_refusals = !oracle.is_builtin() && seeds.iter().any(Seed::is_refusal);
+        for seed in seeds
+            .iter_mut()
+            .filter(|seed| has_refusals && (seed.is_refusal() || !seed.is_stated))
+        {
+            seed.response = oracle.respond(&seed.blank, &seed.input)?;
+        }
+        Ok(Self {
+            oracle,
+            recipes,
+            seeds,
+            compares,
+        })
+    }
+
+    /// The recipes take turns by `number`.
+    pub fn generated(&self, number: u64, seed: u64) -> Result<Trial<'_>, GradeError> {
+        let recipe = &self.recipes[number as usize % self.recipes.len()];
+        let (input, response) = self.oracle.generate(recipe, seed)?;
+        Ok(Trial::generated(recipe, input, response))
+    }
+
+    pub fn unchanged(&self, index: usize) -> Result<Option<Trial<'_>>, GradeError> {
+        let seed = &self.seeds[index];
+        if self.compares {
+            return Ok(Some(Trial {
+                case: Case {
+                    memcheck: false,
+                    ..seed.case.clone()
+                },
+                scope: self.oracle.scope(&seed.input)?,
+                input: seed.input.clone(),
+                origin: Origin::Suite(seed),
+            }));
+        }
+        self.of_seed(seed, seed.input.clone())
+    }
+
+    pub fn mutated(&self, seed: u64) -> Result<Option<Trial<'_>>, GradeError> {
+        let random = &mut Random::seed_from_u64(seed);
+        let Some(seed) = self.seeds.choose(random) else {
+            return Ok(None);
+        };
+        let has_args = seed.case.batch().is_some_and(|batch| batch.run.is_none());
+        self.of_seed(seed, mutate::mutated(&seed.input, has_args, random))
+    }
+
+    /// Inputs to try in place of a trial's, the boldest cuts first.
+    pub fn simpler(&self, trial: &Trial) -> Box<dyn Iterator<Item = Input>> {
+        match trial.is_stated() {
+            true => self.oracle.simpler(&trial.input),
+            false => shrink::simpler(&trial.input),
+        }
+    }
+
+    /// The trial of a simpler input, unless it leaves the assignment where `larger` was inside it.
+    pub fn like<'t>(
+        &'t self,
+        larger: &Trial<'t>,
+        input: Input,
+    ) -> Result<Option<Trial<'t>>, GradeError> {
+        match larger.origin {
+            Origin::Generated(recipe, exit) => {
+                if !input.args.starts_with(fixed_args(recipe)) || !self.oracle.is_legal(&input)? {
+                    return Ok(None);
+                }
+                let response = self.oracle.respond(recipe, &input)?;
+                let response = response.filter(|response| response.exit == exit);
+                Ok(response.map(|response| Trial::generated(recipe, input, response)))
+            }
+            Origin::Suite(seed) => {
+                let trial = self.of_seed(seed, input)?;
+                Ok(trial.filter(|trial| trial.is_stated() || !larger.is_stated()))
+            }
+        }
+    }
+
+    fn of_seed<'t>(
+        &'t self,
+        seed: &'t Seed,
+        input: Input,
+    ) -> Result<Option<Trial<'t>>, GradeError> {
+        let mut scope = self.oracle.scope(&input)?;
+        if scope == Some(Scope::TooHard) && input != seed.input {
+            return Ok(None);
+        }
+        let case = if let Some(case) = self.as_refusal(seed, &input, scope)? {
+            scope = Some(Scope::Invalid);
+            case
+        } else if !self.compares {
+            input.in_case(&seed.blank, None)
+        } else if scope.is_none_or(|scope| scope == Scope::Valid)
+            && let Some(case) = self.answered(seed, &input)?
+        {
+            case
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(Trial {
+            input,
+            case,
+            scope,
+            origin: Origin::Suite(seed),
+        }))
+    }
+
+    /// The input with the reference's answer, if the reference exits as it should on the seed.
+    fn answered(&self, seed: &Seed, input: &Input) -> Result<Option<Case>, GradeError> {
+        let expected = seed.expected();
+        let response = self.oracle.respond(&seed.blank, input)?;
+        let response =
+            response.filter(|response| response.exit == expected.exit.map_or(0, i32::from));
+        Ok(response.map(|response| seed.judged_like(seed, input, response)))
+    }
+
+    /// The input as a case, if the suite has a stated case that is invalid for the same reason.
+    fn as_refusal(
+        &self,
+        seed: &Seed,
+        input: &Input,
+        scope: Option<Scope>,
+    ) -> Result<Option<Case>, GradeError> {
+        let is_invalid = scope == Some(Scope::Invalid);
+        let may_be_refused = !self.oracle.is_builtin() && self.seeds.iter().any(Seed::is_refusal);
+        if !is_invalid && !may_be_refused {
+            return Ok(None);
+        }
+        let Some(response) = self.oracle.respond(&seed.blank, input)? else {
+            return Ok(None);
+        };
+        let model = if is_invalid {
+            let clauses = self.oracle.clauses(input);
+            let mut stated = self.seeds.iter().filter(|other| other.is_stated);
+            // The last clause says how a program refuses.
+            stated.find(|other| {
+                clauses
+                    .last()
+                    .is_some_and(|last| other.case.clauses.contains(last))
+            })
+        } else {
+            // The same words from the reference mean the same reason.
+            let mut alike = self
+                .seeds
+                .iter()
+                .filter(|other| other.response.as_ref() == Some(&response));
+            let all_stated = alike.clone().all(|other| other.is_stated);
+            alike.find(|other| other.is_refusal() && all_stated)
+        };
+        Ok(model.map(|model| Case {
+            clauses: model.case.clauses.clone(),
+            ..seed.judged_like(model, input, response)
+        }))
+    }
+
+    /// Whether a correct program might simply need long for the trial.
+    pub fn may_be_heavy(&self, trial: &Trial) -> bool {
+        let Origin::Suite(seed) = trial.origin else {
+            return false;
+        };
+        let is_larger = largest_number(&trial.input) > largest_number(&seed.input)
+            || trial.input.size() > seed.input.size() + 2048;
+        trial.scope == Some(Scope::TooHard) || (is_larger && !trial.is_stated())
+    }
+
+    /// The trial as a case that could join the suite: with its clauses, and with its answer
+    /// wherever one can be trusted, though a crash was sought without it.
+    pub fn as_golden(&self, trial: &Trial) -> Result<Case, GradeError> {
+        let answered = match (trial.suite_case(), trial.origin, trial.scope) {
+            (Some(case), ..) => Some(case.clone()),
+            (None, Origin::Suite(seed), Some(Scope::Valid)) => self.answered(seed, &trial.input)?,
+            _ => None,
+        };
+        let mut case = answered.unwrap_or_else(|| trial.case.clone());
+        let named = trial.is_stated().then(|| self.oracle.clauses(&trial.input));
+        if let Some(named) = named.filter(|named| !named.is_empty()) {
+            case.clauses = named;
+        }
+        Ok(case)
+    }
+}
+
+fn largest_number(input: &Input) -> i128 {
+    let numbers = input.texts().flat_map(|text| {
+        tokens(text)
+            .into_iter()
+            .filter_map(|span| number(&text[span]))
+    });
+    numbers.max().unwrap_or(0)
+}
+
+impl<'t> Trial<'t> {
+    fn generated(recipe: &'t Case, input: Input, response: Response) -> Self {
+        Self {
+            case: input.in_case(recipe, Some(response.stdout)),
+            input,
+            scope: Some(Scope::Valid),
+            origin: Origin::Generated(recipe, response.exit),
+        }
+    }
+
+    pub fn is_stated(&self) -> bool {
+        self.scope.is_some_and(Scope::is_stated)
+    }
+
+    /// The stated case of the suite that has this very input.
+    pub fn suite_case(&self) -> Option<&'t Case> {
+        match self.origin {
+            Origin::Suite(seed) if seed.is_stated && seed.input == self.input => Some(&seed.case),
+            _ => None,
+        }
+    }
+}
