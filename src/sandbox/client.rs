@@ -1,208 +1,151 @@
-//! gridmark's end of a warden: sends it a job and collects what the program prints.
+//! gridmark's connection to one supervisor: sends it a job and collects what the program prints.
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read, Seek, Write};
+use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::process::Child;
 
-use rustix::fs::{MemfdFlags, SealFlags, fcntl_add_seals, memfd_create};
-use rustix::io::ioctl_fionbio;
-
-use super::error::{Context, Failure};
-use super::scratch::Yard;
-use super::sys::{Terminal, wait_for};
-use super::wire::{Channel, Event, Greeting, Order, Plan, Request};
-use super::{Job, Layer, Limit, Observation, Reply, SandboxError, Status, WARDEN, helper};
+use super::capture::{Capture, READ};
+use super::error::{Context, Result};
+use super::helper;
+use super::job::{Job, Reply};
+use super::observation::{Limit, Observation, Status};
+use super::protocol::{Channel, Config, Event, Features, Instruction, Request};
+use super::scratch::ScratchRoot;
+use super::sys::wait_for;
 
 const TALK: &str = "talk to the process that watches a run";
-const READ: &str = "read a program's output";
 
-pub struct Warden {
+pub struct Client {
     channel: Channel,
-    process: Child,
-    /// How many of the protected paths it has been told.
-    told: usize,
+    supervisor: Child,
+    /// The sandbox's protected paths, and how many of them the supervisor has been sent.
+    protected: Vec<OsString>,
+    protected_sent: usize,
 }
 
-impl Warden {
-    pub fn start(plan: &Plan, yard: &Yard) -> Result<(Warden, Vec<Layer>), SandboxError> {
-        let spawn = || -> io::Result<Warden> {
+impl Client {
+    /// Starts a new supervisor.
+    pub fn connect(config: &Config, root: &ScratchRoot) -> Result<(Client, Features)> {
+        let spawn = || -> io::Result<Client> {
             let (ours, theirs) = UnixStream::pair()?;
-            let process = helper(WARDEN)
+            let supervisor = helper::command(helper::SUPERVISOR)?
                 .stdin(OwnedFd::from(theirs))
-                .stdout(yard.lease()?)
+                .stdout(root.keep_alive()?)
                 .spawn()?;
-            Ok(Warden {
+            Ok(Client {
                 channel: Channel(ours),
-                process,
-                told: 0,
+                supervisor,
+                protected: Vec::new(),
+                protected_sent: 0,
             })
         };
-        let warden = spawn().cannot("start a process")?;
-        warden.channel.send(plan, &[]).cannot(TALK)?;
-        let (greeting, _) = warden.channel.receive::<Greeting>().cannot(TALK)?;
-        Ok((warden, greeting?))
+        let client = spawn().cannot("start a process")?;
+        client.channel.send(config, &[]).cannot(TALK)?;
+        let (features, _) = client.channel.receive::<Result<_>>().cannot(TALK)?;
+        Ok((client, features?))
     }
 
-    pub fn run(
-        &mut self,
-        job: &Job,
-        protected: &[OsString],
-        stdin: &[u8],
-    ) -> Result<Observation, SandboxError> {
-        let input = sealed_file(stdin).cannot("store a program's input")?;
-        // We keep the writing ends open, so that only the warden's word ends the wait.
+    /// `paths` must begin with those that were given last time.
+    pub fn protect(&mut self, paths: &[OsString]) {
+        self.protected
+            .extend_from_slice(&paths[self.protected.len()..]);
+    }
+
+    pub fn run(&mut self, job: &Job, stdin: &File) -> Result<Observation> {
+        // We keep the writing ends open, so that only the supervisor's message ends the wait.
         let (stdout, stdout_end) = io::pipe().cannot("make a pipe")?;
         let (stderr, stderr_end) = io::pipe().cannot("make a pipe")?;
-        let fds = [input.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()];
-        self.order(job, protected, &fds)?;
-        let stdout = Capture::new(stdout.into(), job)?;
-        let stderr = Capture::new(stderr.into(), job)?;
-        self.follow(stdout, Some(stderr), &mut |_| Reply::EndInput)
+        let fds = [stdin.as_fd(), stdout_end.as_fd(), stderr_end.as_fd()];
+        self.start(job.into(), &fds)?;
+        let stdout = Capture::new(stdout, job.limits.output_bytes)?;
+        let stderr = Capture::new(stderr, job.limits.output_bytes)?;
+        self.follow(vec![stdout, stderr], &mut |_| Reply::EndInput)
     }
 
+    /// `screen` is our side and the program's side of the terminal to which it will print.
     pub fn converse(
         &mut self,
         job: &Job,
-        protected: &[OsString],
+        screen: (OwnedFd, OwnedFd),
         answer: &mut dyn FnMut(&[u8]) -> Reply,
-    ) -> Result<Observation, SandboxError> {
-        let screen = Terminal::open().cannot("open a terminal")?;
-        self.order(job, protected, &[screen.theirs.as_fd()])?;
-        self.follow(Capture::new(screen.ours, job)?, None, answer)
+    ) -> Result<Observation> {
+        let (ours, theirs) = screen;
+        self.start(job.into(), &[theirs.as_fd()])?;
+        self.follow(vec![Capture::new(ours, job.limits.output_bytes)?], answer)
     }
 
-    fn order(
-        &mut self,
-        job: &Job,
-        protected: &[OsString],
-        fds: &[BorrowedFd],
-    ) -> Result<(), Failure> {
-        let request = Request {
-            program: job.program.into(),
-            args: job.args.clone(),
-            env: job.env.to_vec(),
-            readable: job.readable.iter().map(Into::into).collect(),
-            protect: protected[self.told..].to_vec(),
-            scratch: job.scratch.into(),
-            folder: job.folder.into(),
-            limits: job.limits,
-        };
-        self.told = protected.len();
-        let order = Order::Run(Box::new(request));
-        self.channel.send(&order, fds).cannot(TALK)
+    pub fn start(&mut self, mut request: Request, fds: &[BorrowedFd]) -> Result<()> {
+        request.protect = self.protected[self.protected_sent..].to_vec();
+        self.protected_sent = self.protected.len();
+        let run = Instruction::Run(Box::new(request));
+        self.channel.send(&run, fds).cannot(TALK)
     }
 
-    fn reply(&self, reply: Reply) -> Result<(), Failure> {
-        self.channel.send(&Order::Reply(reply), &[]).cannot(TALK)
+    pub fn instruct(&self, instruction: Instruction) -> Result<()> {
+        self.channel.send(&instruction, &[]).cannot(TALK)
     }
 
-    /// Collects output and answers prompts until the warden says that the run is over.
+    pub fn next_event(&self) -> Result<Event> {
+        Ok(self.channel.receive().cannot(TALK)?.0)
+    }
+
+    /// Collects stdout, and stderr if it is apart, and answers prompts until the run is over.
     fn follow(
         &self,
-        mut stdout: Capture,
-        mut stderr: Option<Capture>,
+        mut streams: Vec<Capture>,
         answer: &mut dyn FnMut(&[u8]) -> Reply,
-    ) -> Result<Observation, SandboxError> {
+    ) -> Result<Observation> {
         let mut answered = 0;
         let mut flooded = false;
         loop {
-            let fds = [
-                Some(self.channel.as_fd()),
-                stdout.source(),
-                stderr.as_ref().and_then(Capture::source),
-            ];
-            let [spoke, ..] = wait_for(fds, None).cannot(READ)?;
-            // Whatever was printed before the warden spoke is read here, before we act on its word.
-            let overflowed = stdout.drain()? | stderr.as_mut().map_or(Ok(false), Capture::drain)?;
-            if overflowed && !flooded {
+            let source = |index: usize| streams.get(index)?.source();
+            let fds = [Some(self.as_fd()), source(0), source(1)];
+            let [has_event, ..] = wait_for(fds, None).cannot(READ)?;
+            // Whatever was printed before the event is read here, before we act on the event.
+            streams.iter_mut().try_for_each(Capture::drain)?;
+            if !flooded && streams.iter().any(Capture::overflowed) {
                 flooded = true;
-                self.reply(Reply::Stop)?;
+                self.instruct(Instruction::OutputExceeded)?;
             }
-            if !spoke {
+            if !has_event {
                 continue;
             }
-            match self.channel.receive().cannot(TALK)?.0 {
-                Event::Waiting if flooded => {}
-                Event::Waiting => {
-                    self.reply(answer(&stdout.bytes[answered..]))?;
-                    answered = stdout.bytes.len();
+            match self.next_event()? {
+                Event::Waiting if !flooded => {
+                    let printed = streams[0].bytes();
+                    self.instruct(Instruction::Reply(answer(&printed[answered..])))?;
+                    answered = printed.len();
                 }
+                Event::Waiting | Event::Busy => {}
                 Event::Ended(ending) => {
-                    let (mut status, usage) = ending?;
+                    let mut output = streams.into_iter().map(Capture::into_bytes);
+                    let mut seen = ending?;
+                    seen.stdout = output.next().unwrap_or_default();
+                    seen.stderr = output.next().unwrap_or_default();
                     if flooded {
-                        status = Status::Exceeded(Limit::Output);
+                        seen.status = Status::Exceeded(Limit::Output);
                     }
-                    return Ok(Observation {
-                        status,
-                        usage,
-                        stdout: stdout.into_bytes(),
-                        stderr: stderr.map(Capture::into_bytes).unwrap_or_default(),
-                    });
+                    return Ok(seen);
                 }
             }
         }
     }
 }
 
-impl Drop for Warden {
+/// Readable when there is an event.
+impl AsFd for Client {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.channel.as_fd()
+    }
+}
+
+impl Drop for Client {
     fn drop(&mut self) {
-        // At the end of its input a warden kills its run, if it has one, and exits.
+        // At the end of its input a supervisor kills its run, if it has one, and exits.
         let _ = self.channel.0.shutdown(std::net::Shutdown::Both);
-        let _ = self.process.wait();
-    }
-}
-
-/// A file in memory that nobody can change. Unlike a pipe it needs no feeding, and cannot break.
-fn sealed_file(contents: &[u8]) -> io::Result<File> {
-    let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
-    let mut file = File::from(memfd_create("stdin", flags)?);
-    file.write_all(contents)?;
-    file.rewind()?;
-    fcntl_add_seals(
-        &file,
-        SealFlags::WRITE | SealFlags::GROW | SealFlags::SHRINK,
-    )?;
-    Ok(file)
-}
-
-/// One stream of output, read up to one byte past its limit.
-struct Capture {
-    source: io::Take<File>,
-    bytes: Vec<u8>,
-}
-
-impl Capture {
-    fn new(source: OwnedFd, job: &Job) -> Result<Capture, Failure> {
-        ioctl_fionbio(&source, true).cannot(READ)?;
-        Ok(Capture {
-            source: File::from(source).take(job.limits.output_bytes.saturating_add(1)),
-            bytes: Vec::new(),
-        })
-    }
-
-    fn overflowed(&self) -> bool {
-        self.source.limit() == 0
-    }
-
-    fn source(&self) -> Option<BorrowedFd<'_>> {
-        (!self.overflowed()).then(|| self.source.get_ref().as_fd())
-    }
-
-    /// Reads all that there is now, and says whether it passes the limit.
-    fn drain(&mut self) -> Result<bool, Failure> {
-        match self.source.read_to_end(&mut self.bytes) {
-            Err(error) if error.kind() != io::ErrorKind::WouldBlock => Err(error).cannot(READ),
-            _ => Ok(self.overflowed()),
-        }
-    }
-
-    fn into_bytes(mut self) -> Vec<u8> {
-        if self.overflowed() {
-            self.bytes.pop();
-        }
-        self.bytes
+        let _ = self.supervisor.wait();
     }
 }

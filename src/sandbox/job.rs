@@ -1,10 +1,12 @@
-//! What goes into a run and what comes out of it.
+//! What goes into a run.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+
+use super::signal::Signal;
 
 /// One run of one program.
 #[derive(Clone, Debug)]
@@ -17,11 +19,38 @@ pub struct Job<'a> {
     pub env: &'a [(String, OsString)],
     /// What it may read and execute, besides the system's toolchain and libraries.
     pub readable: &'a [PathBuf],
-    /// The only place where it may write: the path of a `Scratch`.
+    /// Only for paths of which `Sandbox::can_mount` approves.
+    pub mounts: &'a [Mount],
+    /// The only lasting place where it may write: the path of a `Scratch`.
     pub scratch: &'a Path,
     /// Its working folder: `scratch`, or a folder inside it.
     pub folder: &'a Path,
     pub limits: Limits,
+}
+
+impl<'a> Job<'a> {
+    /// A job that works in `scratch`, with no arguments and no access beyond the system's.
+    pub fn new(program: &'a Path, scratch: &'a Path, limits: Limits) -> Self {
+        Job {
+            program,
+            args: Vec::new(),
+            env: &[],
+            readable: &[],
+            mounts: &[],
+            scratch,
+            folder: scratch,
+            limits,
+        }
+    }
+}
+
+/// A folder that a run also sees at another path. It is read-only unless it lies in the run's own
+/// scratch folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mount {
+    /// Absolute. It need not exist outside the run.
+    pub path: PathBuf,
+    pub folder: PathBuf,
 }
 
 /// What a run may use, all its processes together.
@@ -31,79 +60,31 @@ pub struct Limits {
     pub wall: Duration,
     /// Resident memory, not address space.
     pub memory_kib: u64,
+    /// For the main thread of each process.
+    pub stack_kib: u64,
     /// For each of stdout and stderr.
     pub output_bytes: u64,
-    /// Added to the scratch folder.
+    /// Added to the scratch folder, `/tmp` and `/dev/shm` together.
     pub disk_bytes: u64,
     /// Processes and threads at one time.
     pub processes: u32,
-    /// For the main thread of each process.
-    pub stack_kib: u64,
+    /// Sent to every process when the limit on time, memory or output is passed. The run then has
+    /// a second in which to print where it was, before it is killed.
+    pub stop_signal: Option<Signal>,
 }
 
 impl Limits {
     /// What a case gets when its suite sets no limit.
-    pub const DEFAULT: Self = Self {
+    pub const DEFAULT: Limits = Limits {
         cpu: Duration::from_secs(2),
         wall: Duration::from_secs(4),
         memory_kib: 256 << 10,
+        stack_kib: 8 << 10,
         output_bytes: 8 << 20,
         disk_bytes: 64 << 20,
         processes: 256,
-        stack_kib: 8 << 10,
+        stop_signal: None,
     };
-}
-
-impl<'a> Job<'a> {
-    /// A run in `scratch`, with no arguments and access to nothing more.
-    pub fn new(program: &'a Path, scratch: &'a Path, limits: Limits) -> Self {
-        Self {
-            program,
-            args: Vec::new(),
-            env: &[],
-            readable: &[],
-            scratch,
-            folder: scratch,
-            limits,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Limit {
-    Cpu,
-    Wall,
-    Memory,
-    Output,
-    Disk,
-    Processes,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Usage {
-    pub cpu: Duration,
-    pub wall: Duration,
-    pub peak_kib: u64,
-}
-
-/// A signal's number. It displays in plain words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Signal(pub i32);
-
-/// How a run ended. A broken limit comes before the signal or the exit that followed it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Status {
-    Exited(i32),
-    Signalled(Signal),
-    Exceeded(Limit),
-}
-
-#[derive(Clone, Debug)]
-pub struct Observation {
-    pub status: Status,
-    pub usage: Usage,
-    pub stdout: Vec<u8>,
-    pub stderr: Vec<u8>,
 }
 
 /// What to do for a program that is waiting for input.

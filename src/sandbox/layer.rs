@@ -35,7 +35,7 @@ impl Layer {
         match self {
             Layer::Landlock => "keeps programs away from your files",
             Layer::Seccomp => "keeps them off the network and away from your other programs",
-            Layer::Namespaces => "also hides your other programs' names; not essential",
+            Layer::Namespaces => "gives each run a /tmp of its own; not essential",
             Layer::DropRoot => "takes root's powers away; needed only when you are root",
             Layer::Limits => "caps time, memory, output, disk and processes",
         }

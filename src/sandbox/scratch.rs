@@ -10,29 +10,29 @@ use std::process::{Child, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rustix::fs::{StatVfsMountFlags, statvfs};
+use rustix::fs::{Access, access};
 
-use super::error::Context;
-use super::{JANITOR, SandboxError, helper, tree};
+use super::error::{Context, Result, SandboxError};
+use super::{helper, tree};
 
-/// Names the folder to the janitor. As an argument it would make it a match for `pkill -f gridmark`.
-const YARD_VARIABLE: &str = "GRIDMARK_YARD";
+/// Names the folder to the cleaner. With the path as an argument, `pkill -f gridmark` would kill it.
+const ROOT_VARIABLE: &str = "GRIDMARK_SCRATCH";
 
 /// A fresh folder, removed when dropped.
 pub struct Scratch {
     path: PathBuf,
-    _yard: Arc<Yard>,
+    _root: Arc<ScratchRoot>,
 }
 
 impl Scratch {
-    pub(super) fn new(yard: &Arc<Yard>) -> Result<Scratch, SandboxError> {
-        // All names are equally long, so that a program's stack lies alike in every run.
-        let number = yard.made.fetch_add(1, Ordering::Relaxed);
-        let path = yard.path.join(format!("{number:08}"));
+    pub(super) fn new(root: &Arc<ScratchRoot>) -> Result<Scratch> {
+        // All names are equally long, so that a program's stack has the same addresses in every run.
+        let number = root.made.fetch_add(1, Ordering::Relaxed);
+        let path = root.path.join(format!("{number:08}"));
         fs::create_dir(&path).cannot(&format!("make the folder {}", path.display()))?;
         Ok(Scratch {
             path,
-            _yard: Arc::clone(yard),
+            _root: Arc::clone(root),
         })
     }
 
@@ -43,24 +43,24 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        // The janitor tries again.
+        // The cleaner tries again.
         let _ = tree::remove(&self.path);
     }
 }
 
 /// The private temporary folder that holds every `Scratch`.
 ///
-/// A janitor process reads a pipe that gridmark and each warden hold open, and removes the folder
+/// A cleaner process reads a pipe that gridmark and each supervisor hold open, and removes the folder
 /// once they have all gone.
-pub struct Yard {
+pub struct ScratchRoot {
     path: PathBuf,
     made: AtomicU64,
-    lease: Option<PipeWriter>,
-    janitor: Child,
+    keep_alive: Option<PipeWriter>,
+    cleaner: Child,
 }
 
-impl Yard {
-    pub fn new() -> Result<Yard, SandboxError> {
+impl ScratchRoot {
+    pub fn new() -> Result<ScratchRoot> {
         let temp = env::temp_dir();
         let action = format!(
             "make a folder in {} (set TMPDIR to use another place)",
@@ -71,26 +71,26 @@ impl Yard {
             .permissions(Permissions::from_mode(0o700))
             .tempdir_in(temp.canonicalize().cannot(&action)?)
             .cannot(&action)?;
-        let mount = statvfs(folder.path()).cannot(&action)?;
-        if mount.f_flag.contains(StatVfsMountFlags::NOEXEC) {
+        if !allows_execution(folder.path()).cannot(&action)? {
             return Err(SandboxError::Machine(format!(
                 "programs cannot run in {}, which is mounted noexec: set TMPDIR to another folder",
                 temp.display()
             )));
         }
-        let (watched, lease) = io::pipe().cannot("make a pipe")?;
-        let janitor = helper(JANITOR)
-            .env(YARD_VARIABLE, folder.path())
+        let (watched, keep_alive) = io::pipe().cannot("make a pipe")?;
+        let cleaner = helper::command(helper::CLEANER)
+            .cannot("start a process")?
+            .env(ROOT_VARIABLE, folder.path())
             .stdin(watched)
             .stdout(Stdio::null())
             .process_group(0)
             .spawn()
             .cannot("start a process")?;
-        Ok(Yard {
+        Ok(ScratchRoot {
             path: folder.keep(),
             made: AtomicU64::new(0),
-            lease: Some(lease),
-            janitor,
+            keep_alive: Some(keep_alive),
+            cleaner,
         })
     }
 
@@ -99,25 +99,31 @@ impl Yard {
     }
 
     /// The folder stays for as long as this is open.
-    pub fn lease(&self) -> io::Result<PipeWriter> {
-        let lease = self.lease.as_ref().ok_or(io::ErrorKind::BrokenPipe)?;
-        lease.try_clone()
+    pub fn keep_alive(&self) -> io::Result<PipeWriter> {
+        let pipe = self.keep_alive.as_ref().ok_or(io::ErrorKind::BrokenPipe)?;
+        pipe.try_clone()
     }
 }
 
-impl Drop for Yard {
+impl Drop for ScratchRoot {
     fn drop(&mut self) {
-        self.lease = None;
-        let _ = self.janitor.wait();
+        self.keep_alive = None;
+        let _ = self.cleaner.wait();
     }
 }
 
-pub fn janitor_main() -> i32 {
-    super::warden::detach(JANITOR);
-    let Some(yard) = env::var_os(YARD_VARIABLE) else {
+fn allows_execution(folder: &Path) -> io::Result<bool> {
+    let file = tempfile::NamedTempFile::new_in(folder)?;
+    fs::set_permissions(&file, Permissions::from_mode(0o700))?;
+    Ok(access(file.path(), Access::EXEC_OK).is_ok())
+}
+
+pub fn cleaner_main() -> i32 {
+    helper::detach();
+    let Some(root) = env::var_os(ROOT_VARIABLE) else {
         return 2;
     };
     let removed =
-        io::copy(&mut io::stdin(), &mut io::sink()).and_then(|_| tree::remove(yard.as_ref()));
+        io::copy(&mut io::stdin(), &mut io::sink()).and_then(|_| tree::remove(root.as_ref()));
     i32::from(removed.is_err())
 }

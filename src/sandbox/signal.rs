@@ -2,7 +2,22 @@
 
 use std::fmt;
 
-use super::Signal;
+use serde::{Deserialize, Serialize};
+
+/// A signal's number. It displays in plain words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Signal(pub i32);
+
+impl Signal {
+    pub const ABORT: Signal = Signal(libc::SIGABRT);
+    pub const QUIT: Signal = Signal(libc::SIGQUIT);
+    pub(super) const KILL: Signal = Signal(libc::SIGKILL);
+
+    /// Whether it is a signal that is sent to end a process, and that no fault in one raises.
+    pub fn is_kill(self) -> bool {
+        [libc::SIGKILL, libc::SIGTERM, libc::SIGINT, libc::SIGHUP].contains(&self.0)
+    }
+}
 
 impl fmt::Display for Signal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,34 +1,15 @@
-//! Small system calls that both gridmark and its wardens make.
+//! Small POSIX calls that gridmark and both back ends make.
 
-use std::ffi::{CString, c_long};
-use std::io;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
-use std::sync::LazyLock;
+use std::os::fd::BorrowedFd;
+use std::str::FromStr;
 use std::time::Duration;
+use std::{fs, io, mem, ptr};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::{Errno, ioctl_fionbio};
-use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
-use rustix::termios::{OptionalActions, Winsize, tcgetattr, tcsetattr, tcsetwinsize};
+use rustix::io::Errno;
 
-/// A warden installs its seccomp filters once, on itself, for every run to inherit. They let a call
-/// through if its unused sixth argument is this number, which `exec` wipes from a run's memory.
-pub static PASSWORD: LazyLock<u64> = LazyLock::new(random);
-
-pub fn random() -> u64 {
-    use rand::TryRngCore;
-    let random = rand::rngs::OsRng.try_next_u64();
-    random.expect("Linux has a source of randomness")
-}
-
-/// Makes a system call that a warden's filters would stop.
-///
-/// # Safety
-/// The arguments must be valid for the call.
-pub unsafe fn exempt(call: c_long, [a, b, c, d, e]: [usize; 5]) -> io::Result<c_long> {
-    // SAFETY: the caller vouches for five arguments, and the kernel ignores the sixth.
-    check(unsafe { libc::syscall(call, a, b, c, d, e, *PASSWORD) })
-}
+use super::observation::Status;
+use super::signal::Signal;
 
 /// Turns C's -1 and `errno` into an error.
 pub fn check<T: From<i8> + PartialEq>(result: T) -> io::Result<T> {
@@ -38,34 +19,10 @@ pub fn check<T: From<i8> + PartialEq>(result: T) -> io::Result<T> {
     Ok(result)
 }
 
-/// A path to the very file that is open as `fd`, even with `O_PATH`, whatever has been renamed.
-pub fn path_of(fd: impl AsFd) -> String {
-    format!("/proc/self/fd/{}", fd.as_fd().as_raw_fd())
-}
-
-pub fn change_mode(fd: impl AsFd, mode: u32) -> io::Result<()> {
-    let path = CString::new(path_of(&fd))?;
-    let args = [
-        libc::AT_FDCWD as usize,
-        path.as_ptr() as usize,
-        mode as usize,
-        0,
-        0,
-    ];
-    // SAFETY: `path` is a C string that outlives the call.
-    unsafe { exempt(libc::SYS_fchmodat, args) }.map(drop)
-}
-
-pub fn change_owner(fd: impl AsFd, uid: u32, gid: u32) -> io::Result<()> {
-    let args = [
-        fd.as_fd().as_raw_fd() as usize,
-        c"".as_ptr() as usize,
-        uid as usize,
-        gid as usize,
-        libc::AT_EMPTY_PATH as usize,
-    ];
-    // SAFETY: the only pointer is to a static C string.
-    unsafe { exempt(libc::SYS_fchownat, args) }.map(drop)
+/// The entries of a folder whose names are numbers, as are those of processes and descriptors.
+pub fn numbered<T: FromStr>(folder: &str) -> impl Iterator<Item = T> + use<T> {
+    let entries = fs::read_dir(folder).into_iter().flatten();
+    entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
 }
 
 /// Waits until one of `fds` can be read or has hung up, and says which.
@@ -73,8 +30,16 @@ pub fn wait_for<const N: usize>(
     fds: [Option<BorrowedFd>; N],
     timeout: Option<Duration>,
 ) -> io::Result<[bool; N]> {
+    wait_for_events(fds.map(|fd| Some((fd?, PollFlags::IN))), timeout)
+}
+
+/// Waits until one of `fds` is ready in the way that is paired with it, and says which.
+pub fn wait_for_events<const N: usize>(
+    fds: [Option<(BorrowedFd, PollFlags)>; N],
+    timeout: Option<Duration>,
+) -> io::Result<[bool; N]> {
     let present = fds.iter().flatten();
-    let mut polled: Vec<_> = present.map(|fd| PollFd::new(fd, PollFlags::IN)).collect();
+    let mut polled: Vec<_> = present.map(|(fd, way)| PollFd::new(fd, *way)).collect();
     let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
     match poll(&mut polled, timeout.as_ref()) {
         Ok(_) | Err(Errno::INTR) => {}
@@ -84,33 +49,57 @@ pub fn wait_for<const N: usize>(
     Ok(fds.map(|fd| fd.is_some() && ready.next() == Some(true)))
 }
 
-/// A pseudo-terminal that passes bytes as they are: no echo, no line editing, no CRLF.
-pub struct Terminal {
-    /// Never blocks.
-    pub ours: OwnedFd,
-    pub theirs: OwnedFd,
+/// Blocks every signal, or none.
+pub fn block_signals(all: bool) {
+    // SAFETY: the set is initialised before it is used.
+    unsafe {
+        let mut set = mem::zeroed();
+        match all {
+            true => libc::sigfillset(&mut set),
+            false => libc::sigemptyset(&mut set),
+        };
+        libc::sigprocmask(libc::SIG_SETMASK, &set, ptr::null_mut());
+    }
 }
 
-impl Terminal {
-    pub const FLAGS: OpenptFlags = OpenptFlags::RDWR
-        .union(OpenptFlags::NOCTTY)
-        .union(OpenptFlags::CLOEXEC);
+/// What the kernel has reported of those of a run's processes that have been waited for.
+#[derive(Clone, Copy, Default)]
+pub struct Reaped {
+    /// How the run's first process ended, once it has.
+    pub status: Option<Status>,
+    pub cpu: Duration,
+    /// Of the largest process.
+    pub peak_kib: u64,
+}
 
-    pub fn open() -> io::Result<Terminal> {
-        let ours = openpt(Self::FLAGS)?;
-        unlockpt(&ours)?;
-        ioctl_fionbio(&ours, true)?;
-        let theirs = ioctl_tiocgptpeer(&ours, Self::FLAGS)?;
-        let mut settings = tcgetattr(&theirs)?;
-        settings.make_raw();
-        tcsetattr(&theirs, OptionalActions::Now, &settings)?;
-        let size = Winsize {
-            ws_row: 50,
-            ws_col: 120,
-            ws_xpixel: 0,
-            ws_ypixel: 0,
+impl Reaped {
+    /// Calls `wait4` and gives its result, having added the child that it reports, if any.
+    pub fn wait(&mut self, target: i32, flags: i32, leader: i32) -> i32 {
+        const MAXRSS_PER_KIB: u64 = if cfg!(target_vendor = "apple") {
+            1024
+        } else {
+            1
         };
-        tcsetwinsize(&theirs, size)?;
-        Ok(Terminal { ours, theirs })
+        let mut status = 0;
+        // SAFETY: `rusage` is plain numbers, and both pointers are to live locals.
+        let (child, usage) = unsafe {
+            let mut usage: libc::rusage = mem::zeroed();
+            (libc::wait4(target, &mut status, flags, &mut usage), usage)
+        };
+        // Only a child that has asked to be traced reports a stop.
+        if child <= 0 || libc::WIFSTOPPED(status) {
+            return child;
+        }
+        for time in [usage.ru_utime, usage.ru_stime] {
+            self.cpu += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+        }
+        self.peak_kib = self.peak_kib.max(usage.ru_maxrss as u64 / MAXRSS_PER_KIB);
+        if child == leader {
+            self.status.get_or_insert(match libc::WIFEXITED(status) {
+                true => Status::Exited(libc::WEXITSTATUS(status)),
+                false => Status::Signalled(Signal(libc::WTERMSIG(status))),
+            });
+        }
+        child
     }
 }

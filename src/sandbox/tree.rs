@@ -1,20 +1,18 @@
-//! Walks and removes folders that a stranger's program has filled, and may still be changing.
+//! Walks and removes folders that an untrusted program has filled, and may still be changing.
 //!
 //! Everything goes through descriptors, so no symbolic link is ever followed, and a folder whose
 //! mode shuts us out is opened up.
 
 use std::ffi::{CStr, CString};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 use std::{fs, io};
 
 use rustix::fs::{
-    AtFlags, CWD, Dir, FileType, Mode, OFlags, Stat, fstat, openat, renameat, statat, unlinkat,
+    AtFlags, CWD, Dir, FileType, Mode, OFlags, RawMode, Stat, openat, renameat, statat, unlinkat,
 };
 use rustix::io::Errno;
 use rustix::path::Arg;
-
-use super::sys::change_mode;
 
 /// How many folders deep a walk goes, with a descriptor open for each.
 const MAX_DEPTH: usize = 100;
@@ -26,30 +24,50 @@ pub struct Entry<'a> {
     pub stat: Stat,
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
+    fn at(parent: BorrowedFd<'a>, name: &'a CStr) -> io::Result<Self> {
+        let stat = statat(parent, name, AtFlags::SYMLINK_NOFOLLOW)?;
+        Ok(Entry { parent, name, stat })
+    }
+
     pub fn kind(&self) -> FileType {
         FileType::from_raw_mode(self.stat.st_mode)
     }
 
-    pub fn handle(&self) -> io::Result<OwnedFd> {
-        handle(self.parent, self.name)
+    /// Adds permission bits to a file or a folder.
+    pub fn add_rights(&self, rights: RawMode) -> io::Result<()> {
+        let mode = self.stat.st_mode;
+        if mode & rights == rights || self.kind() == FileType::Symlink {
+            return Ok(());
+        }
+        self.set_mode(mode | rights)
+    }
+
+    #[cfg(target_os = "linux")]
+    fn set_mode(&self, mode: RawMode) -> io::Result<()> {
+        use super::bypass::{change_mode, handle};
+        change_mode(handle(self.parent, self.name)?, mode)
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn set_mode(&self, mode: RawMode) -> io::Result<()> {
+        let (mode, flags) = (Mode::from_raw_mode(mode), AtFlags::SYMLINK_NOFOLLOW);
+        Ok(rustix::fs::chmodat(self.parent, self.name, mode, flags)?)
+    }
+
+    /// Opens a folder, first giving its owner every right to it.
+    fn open_folder(&self) -> io::Result<Dir> {
+        if self.kind().is_dir() {
+            self.add_rights(0o700)?;
+        }
+        let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+        let folder = openat(self.parent, self.name, flags, Mode::empty())?;
+        Ok(Dir::new(folder)?)
     }
 }
 
-fn handle(parent: BorrowedFd, name: impl Arg) -> io::Result<OwnedFd> {
-    let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    Ok(openat(parent, name, flags, Mode::empty())?)
-}
-
-/// Opens a folder, first giving its owner every right to it.
 fn enter(parent: BorrowedFd, name: &CStr) -> io::Result<Dir> {
-    let folder = handle(parent, name)?;
-    let mode = fstat(&folder)?.st_mode;
-    if FileType::from_raw_mode(mode).is_dir() && mode & 0o700 != 0o700 {
-        change_mode(&folder, mode | 0o700)?;
-    }
-    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
-    Ok(Dir::new(openat(&folder, c".", flags, Mode::empty())?)?)
+    Entry::at(parent, name)?.open_folder()
 }
 
 fn next_name(folder: &mut Dir) -> io::Result<Option<CString>> {
@@ -73,8 +91,7 @@ fn walk_from(
     depth: usize,
     visit: &mut dyn FnMut(&Entry) -> io::Result<()>,
 ) -> io::Result<()> {
-    let stat = statat(parent, name, AtFlags::SYMLINK_NOFOLLOW)?;
-    let entry = Entry { parent, name, stat };
+    let entry = Entry::at(parent, name)?;
     visit(&entry)?;
     if !entry.kind().is_dir() {
         return Ok(());
@@ -82,7 +99,7 @@ fn walk_from(
     if depth == MAX_DEPTH {
         return Err(io::ErrorKind::QuotaExceeded.into());
     }
-    let mut folder = enter(parent, name)?;
+    let mut folder = entry.open_folder()?;
     while let Some(name) = next_name(&mut folder)? {
         use io::ErrorKind::{NotADirectory, NotFound};
         match walk_from(folder.fd()?, &name, depth + 1, visit) {
@@ -111,7 +128,7 @@ pub fn remove(root: &Path) -> io::Result<()> {
             let mut folder = enter(top, &name)?;
             while let Some(inner) = next_name(&mut folder)? {
                 if !unlink(folder.fd()?, &inner)? {
-                    hoist(folder.fd()?, &inner, top, &mut moved)?;
+                    move_up(folder.fd()?, &inner, top, &mut moved)?;
                 }
             }
             unlink(top, &name)?;
@@ -122,7 +139,8 @@ pub fn remove(root: &Path) -> io::Result<()> {
 /// Removes anything but a folder with something in it, and says whether it did.
 fn unlink(parent: BorrowedFd, name: &CStr) -> io::Result<bool> {
     let result = match unlinkat(parent, name, AtFlags::empty()) {
-        Err(Errno::ISDIR) => unlinkat(parent, name, AtFlags::REMOVEDIR),
+        // Linux gives the first for a folder, and POSIX the second.
+        Err(Errno::ISDIR | Errno::PERM) => unlinkat(parent, name, AtFlags::REMOVEDIR),
         result => result,
     };
     match result {
@@ -133,7 +151,7 @@ fn unlink(parent: BorrowedFd, name: &CStr) -> io::Result<bool> {
 }
 
 /// Moves a folder into `top`, under the first number that is free.
-fn hoist(parent: BorrowedFd, name: &CStr, top: impl AsFd, number: &mut u64) -> io::Result<()> {
+fn move_up(parent: BorrowedFd, name: &CStr, top: impl AsFd, number: &mut u64) -> io::Result<()> {
     // Moving a folder rewrites its `..`, which takes the right to write in it.
     enter(parent, name)?;
     loop {

@@ -42,11 +42,12 @@ fn a_build_cannot_include_the_answer() {
         arrange(lab);
         let report = lab.grade("cheat.c", &[]);
         report.assert_all("not_built");
-        assert!(
-            report.log().contains("Permission denied"),
-            "{}",
-            report.log()
-        );
+        // A run with a /tmp of its own cannot even see the machine's.
+        let reason = match report.has_layer("namespaces") && lab.path("").starts_with("/tmp") {
+            true => "No such file",
+            false => "Permission denied",
+        };
+        assert!(report.log().contains(reason), "{}", report.log());
     });
 }
 

@@ -1,6 +1,6 @@
-//! Makes a warden the first process of a PID namespace, with a `/proc` that shows nothing else.
+//! Makes a supervisor the first process of a PID namespace, with a `/proc` that shows nothing else.
 //!
-//! The kernel then kills every process of a run if the warden dies, however it dies.
+//! The kernel then kills every process of a run if the supervisor dies, however it dies.
 
 use std::{fs, io, process};
 
@@ -23,7 +23,7 @@ pub fn enter() -> io::Result<()> {
         fs::write("/proc/self/uid_map", format!("{uid} {uid} 1"))?;
         fs::write("/proc/self/gid_map", format!("{gid} {gid} 1"))?;
     }
-    // SAFETY: a warden has one thread, so its child may do all that it could.
+    // SAFETY: a supervisor has one thread, so its child may do all that it could.
     if let Some(child) = Pid::from_raw(check(unsafe { libc::fork() })?) {
         let _ = waitpid(Some(child), WaitOptions::empty());
         process::exit(0);

@@ -1,8 +1,8 @@
-//! What gridmark and a warden say to each other, over a Unix socket.
+//! What gridmark and a supervisor say to each other, over a Unix socket.
 //!
-//! gridmark sends a `Plan` and gets the layers. Then for each run it sends `Order::Run` and gets
-//! any number of `Event::Waiting` and one `Event::Ended`. Paths travel as `OsString`, which need
-//! not be UTF-8.
+//! gridmark sends a `Config` and gets the `Features`. Then for each run it sends `Instruction::Run`
+//! and gets any number of events, the last of which is `Event::Ended`. Paths travel as `OsString`,
+//! which need not be UTF-8.
 
 use std::ffi::OsString;
 use std::io::{self, IoSlice, IoSliceMut, Read, Write};
@@ -10,7 +10,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
-use rustix::io::retry_on_intr;
+use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
     SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
@@ -18,18 +18,26 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::error::Failure;
-use super::{Layer, Limits, Reply, Status, Usage};
+use super::error::Result;
+use super::job::{Job, Limits, Reply};
+use super::layer::Layer;
+use super::observation::Observation;
 
 #[derive(Serialize, Deserialize)]
-pub struct Plan {
+pub struct Config {
     pub isolate: bool,
     pub namespaces: bool,
     /// The folder that holds every scratch folder.
-    pub yard: OsString,
+    pub scratch_root: OsString,
 }
 
-pub type Greeting = Result<Vec<Layer>, Failure>;
+/// What a supervisor was able to set up.
+#[derive(Serialize, Deserialize)]
+pub struct Features {
+    pub layers: Vec<Layer>,
+    /// Whether each run gets a mount namespace, with a private `/tmp` and its job's mounts.
+    pub mounts: bool,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Request {
@@ -37,27 +45,56 @@ pub struct Request {
     pub args: Vec<OsString>,
     pub env: Vec<(String, OsString)>,
     pub readable: Vec<OsString>,
-    /// The protected paths of which this warden has not yet been told.
+    /// Each is a path, and the folder to show there.
+    pub mounts: Vec<(OsString, OsString)>,
+    /// The protected paths of which this supervisor has not yet been told.
     pub protect: Vec<OsString>,
     pub scratch: OsString,
     pub folder: OsString,
     pub limits: Limits,
+    /// Whether another run talks to this one. If so, gridmark wants `Event::Busy`.
+    pub has_peer: bool,
 }
 
+impl From<&Job<'_>> for Request {
+    fn from(job: &Job) -> Request {
+        let mounts = job.mounts.iter().cloned();
+        Request {
+            program: job.program.into(),
+            args: job.args.clone(),
+            env: job.env.to_vec(),
+            readable: job.readable.iter().map(Into::into).collect(),
+            mounts: mounts.map(|m| (m.path.into(), m.folder.into())).collect(),
+            protect: Vec::new(),
+            scratch: job.scratch.into(),
+            folder: job.folder.into(),
+            limits: job.limits,
+            has_peer: false,
+        }
+    }
+}
+
+/// All but `Run` are ignored if the run has ended meanwhile.
 #[derive(Serialize, Deserialize)]
-pub enum Order {
+pub enum Instruction {
     /// Comes with stdin, stdout and stderr; or, for a conversation, with the one terminal to which
     /// the program prints.
     Run(Box<Request>),
-    /// Ignored if the run has ended meanwhile.
     Reply(Reply),
+    /// The run has passed its output limit, which gridmark alone can see.
+    OutputExceeded,
+    /// The run may be waiting for its peer's work, so its sleep does not count just now.
+    PeerBusy,
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Event {
+    /// The program waits for input at its terminal.
     Waiting,
-    /// No process of the run is left.
-    Ended(Result<(Status, Usage), Failure>),
+    /// The latest sample found the program at work.
+    Busy,
+    /// No process of the run is left. The observation lacks the output, which gridmark has read.
+    Ended(Result<Observation>),
 }
 
 /// Carries messages, each a length and then JSON, with up to three descriptors.
@@ -79,7 +116,7 @@ impl Channel {
             control.push(SendAncillaryMessage::ScmRights(fds));
         }
         let data = [IoSlice::new(&frame)];
-        let sent = retry_on_intr(|| sendmsg(self, &data, &mut control, SendFlags::NOSIGNAL))?;
+        let sent = retry_on_intr(|| sendmsg(self, &data, &mut control, SendFlags::empty()))?;
         (&self.0).write_all(&frame[sent..])
     }
 
@@ -89,13 +126,16 @@ impl Channel {
         let mut control = RecvAncillaryBuffer::new(&mut space);
         let got = retry_on_intr(|| {
             let mut data = [IoSliceMut::new(&mut header)];
-            recvmsg(self, &mut data, &mut control, RecvFlags::CMSG_CLOEXEC)
+            recvmsg(self, &mut data, &mut control, RecvFlags::empty())
         })?;
         let mut fds = Vec::new();
         for message in control.drain() {
             if let RecvAncillaryMessage::ScmRights(rights) = message {
                 fds.extend(rights);
             }
+        }
+        for fd in &fds {
+            fcntl_setfd(fd, FdFlags::CLOEXEC)?;
         }
         (&self.0).read_exact(&mut header[got.bytes..])?;
         let mut body = vec![0; usize::from_ne_bytes(header)];

@@ -14,15 +14,14 @@ use rustix::thread::{
     set_thread_res_gid, set_thread_res_uid,
 };
 
-use super::disk::add_rights;
-use crate::sandbox::sys::random;
+use crate::sandbox::bypass::random;
 use crate::sandbox::tree;
 
 /// Numbers that no convention gives to people, services or containers.
 const UNUSED_IDS: Range<u32> = 2_000_000_000..2_100_000_000;
 const NOBODY: u32 = 65_534;
 
-/// What a warden needs in order to act for another user. Docker grants all of these.
+/// What a supervisor needs in order to act for another user. Docker grants all of these.
 const NEEDED: CapabilitySet = CapabilitySet::SETUID
     .union(CapabilitySet::SETGID)
     .union(CapabilitySet::CHOWN)
@@ -30,22 +29,21 @@ const NEEDED: CapabilitySet = CapabilitySet::SETUID
     .union(CapabilitySet::DAC_OVERRIDE)
     .union(CapabilitySet::KILL);
 
-/// Gets through a closed folder. Containers lack the narrower `DAC_READ_SEARCH`.
-const KEY: CapabilitySet = CapabilitySet::DAC_OVERRIDE;
+/// Lets a run pass through a closed folder. Containers lack the narrower `DAC_READ_SEARCH`.
+const PASS_CLOSED_FOLDERS: CapabilitySet = CapabilitySet::DAC_OVERRIDE;
 
-pub struct Guest {
+pub struct SandboxUser {
     pub uid: u32,
-    /// The same for every warden, so that one can run what another has built.
+    /// The same for every supervisor, so that one can run what another has built.
     pub gid: u32,
-
-    yard: PathBuf,
-    /// The scratch folders that were last opened to other guests.
+    scratch_root: PathBuf,
+    /// The scratch folders that were last made readable to the users of other supervisors.
     shared: Vec<PathBuf>,
 }
 
-impl Guest {
+impl SandboxUser {
     /// Gives `None` to an ordinary user, and to a root that cannot become anyone else.
-    pub fn invite(yard: &Path) -> io::Result<Option<Guest>> {
+    pub fn set_up(scratch_root: &Path) -> io::Result<Option<SandboxUser>> {
         let powers = capabilities(None)?;
         if !geteuid().is_root() || !powers.effective.contains(NEEDED) {
             return Ok(None);
@@ -57,28 +55,28 @@ impl Guest {
         else {
             return Ok(None);
         };
-        chown(yard, None, Some(gid))?;
-        fs::set_permissions(yard, Permissions::from_mode(0o710))?;
+        chown(scratch_root, None, Some(gid))?;
+        fs::set_permissions(scratch_root, Permissions::from_mode(0o710))?;
         set_thread_groups(&[])?;
 
-        // Both may be refused. The first lets `access` see the key, and the second only doubles
+        // Both may be refused. The first lets `access` use a kept capability, and the second only doubles
         // what `no_new_privs` does.
         let _ = set_capabilities_secure_bits(CapabilitiesSecureBits::NO_SETUID_FIXUP);
-        for capability in CapabilitySet::all().difference(KEY).iter() {
+        for capability in CapabilitySet::all().difference(PASS_CLOSED_FOLDERS).iter() {
             let _ = remove_capability_from_bounding_set(capability);
         }
-        // Without CAP_SYS_PTRACE, which containers lack, only a process with the guest's file
-        // system identity may look into the guest's processes in /proc.
+        // Without CAP_SYS_PTRACE, which containers lack, only a process with this user's file
+        // system identity may look into its processes in /proc.
         // SAFETY: neither call takes a pointer.
         unsafe {
             libc::setfsgid(gid);
             libc::setfsuid(uid);
         }
         set_capabilities(None, powers)?;
-        Ok(Some(Guest {
+        Ok(Some(SandboxUser {
             uid,
             gid,
-            yard: yard.to_owned(),
+            scratch_root: scratch_root.to_owned(),
             shared: Vec::new(),
         }))
     }
@@ -88,42 +86,39 @@ impl Guest {
         self.uid != NOBODY
     }
 
-    /// Lets the guest read `paths`, and gives the capability that it needs for that, if any: a
-    /// toolchain may lie in root's home folder. Landlock still decides what can be opened.
-    pub fn admit(&mut self, paths: &[&Path]) -> io::Result<CapabilitySet> {
-        let mut open = self.yard.parent().is_none_or(is_open_to_all);
-        let mut scratches = Vec::new();
-        for path in paths {
-            match path
-                .strip_prefix(&self.yard)
-                .ok()
-                .and_then(|inner| inner.iter().next())
-            {
-                Some(name) => scratches.push(self.yard.join(name)),
-                None => {
-                    open &= is_open_to_all(path)
-                        && path
-                            .canonicalize()
-                            .map_or(true, |real| is_open_to_all(&real))
-                }
-            }
-        }
-        scratches.dedup();
-        for scratch in scratches
-            .iter()
-            .filter(|scratch| !self.shared.contains(scratch))
-        {
-            tree::walk(scratch, &mut |entry| {
+    /// Makes readable the scratch folders in which any of `paths` lie, such as a build's.
+    pub fn share_scratch_folders(&mut self, paths: &[&Path]) -> io::Result<()> {
+        let name_of = |path: &&Path| {
+            let name = path.strip_prefix(&self.scratch_root).ok()?.iter().next()?;
+            Some(self.scratch_root.join(name))
+        };
+        let mut folders: Vec<_> = paths.iter().filter_map(name_of).collect();
+        folders.dedup();
+        for folder in folders.iter().filter(|path| !self.shared.contains(path)) {
+            tree::walk(folder, &mut |entry| {
                 let executable = entry.stat.st_mode & 0o100 != 0;
-                add_rights(entry, if executable { 0o055 } else { 0o044 })
+                entry.add_rights(if executable { 0o055 } else { 0o044 })
             })?;
         }
-        self.shared = scratches;
-        Ok(if open { CapabilitySet::empty() } else { KEY })
+        self.shared = folders;
+        Ok(())
     }
 
-    /// Makes this process the guest, for good.
-    pub fn assume(&self) -> io::Result<()> {
+    /// The capability that this user needs in order to reach `paths`, if any: a toolchain may lie
+    /// in root's home folder. Landlock still decides what can be opened.
+    pub fn capability_for(&self, paths: &[&Path]) -> CapabilitySet {
+        let is_open = |path: &Path| allows_all(path, 0o004) && can_reach(path);
+        let mut outside = paths.iter().filter(|p| !p.starts_with(&self.scratch_root));
+        let open = can_reach(&self.scratch_root)
+            && outside.all(|path| is_open(path) && path.canonicalize().iter().all(|p| is_open(p)));
+        match open {
+            true => CapabilitySet::empty(),
+            false => PASS_CLOSED_FOLDERS,
+        }
+    }
+
+    /// Makes this process the sandbox user, for good.
+    pub fn switch_to(&self) -> io::Result<()> {
         let (uid, gid) = (Uid::from_raw(self.uid), Gid::from_raw(self.gid));
         set_keep_capabilities(true)?;
         set_thread_res_gid(gid, gid, gid)?;
@@ -158,8 +153,12 @@ fn is_mapped(map: &str, id: u32) -> bool {
     })
 }
 
-fn is_open_to_all(path: &Path) -> bool {
-    let allows =
-        |path: &Path, right| fs::metadata(path).map_or(true, |file| file.mode() & right != 0);
-    allows(path, 0o004) && path.ancestors().skip(1).all(|folder| allows(folder, 0o001))
+/// Whether anyone may pass through the folders above `path`.
+fn can_reach(path: &Path) -> bool {
+    let mut above = path.ancestors().skip(1);
+    above.all(|folder| allows_all(folder, 0o001))
+}
+
+fn allows_all(path: &Path, right: u32) -> bool {
+    fs::metadata(path).map_or(true, |file| file.mode() & right != 0)
 }

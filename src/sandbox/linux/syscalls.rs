@@ -1,7 +1,7 @@
 //! The seccomp filters, which close what Landlock leaves open.
 //!
-//! Compiling a filter costs the kernel more than starting a program does, so a warden installs
-//! them once, on itself. Its own calls pass by `sys::PASSWORD`.
+//! Compiling a filter costs the kernel more than starting a program does, so a supervisor installs
+//! them once, on itself. Its own calls pass by `bypass::TOKEN`.
 
 use std::collections::BTreeMap;
 use std::ffi::{c_long, c_ulong};
@@ -14,7 +14,8 @@ use seccompiler::{
     SeccompFilter, SeccompRule, sock_filter,
 };
 
-use crate::sandbox::sys::{PASSWORD, check};
+use crate::sandbox::bypass::TOKEN;
+use crate::sandbox::sys::check;
 
 /// Calls on files that Landlock does not govern. `proxy` makes them inside the scratch folder.
 const METADATA: &[c_long] = &[
@@ -80,6 +81,15 @@ pub const OPENS: &[(c_long, u8)] = &[
     (SYS_openat, 2),
 ];
 
+/// Each other call that creates a file or a folder, and the place of its path.
+pub const CREATES: &[(c_long, u8)] = &[
+    #[cfg(target_arch = "x86_64")]
+    (SYS_creat, 0),
+    #[cfg(target_arch = "x86_64")]
+    (SYS_mkdir, 0),
+    (SYS_mkdirat, 1),
+];
+
 /// `fchmodat2`. This and every later call is absent, having come after these lists were drawn up.
 const FIRST_UNKNOWN_CALL: u32 = 452;
 
@@ -90,30 +100,52 @@ pub struct Gaps {
     pub leaving: bool,
     pub signalling: bool,
     pub truncating: bool,
+    /// Runs have no `/tmp` of their own, so an attempt to use the machine's must be noticed.
+    pub shared_tmp: bool,
 }
 
 /// Installs the filters, and gives the descriptor on which `proxy` is asked about calls. There is
-/// none if a supervisor above us already has one, as under WSL.
+/// none if a process above us already has one, as under WSL.
 pub fn install(gaps: Gaps) -> io::Result<Option<OwnedFd>> {
     rustix::thread::set_no_new_privs(true)?;
-    let signals = if gaps.signalling { SIGNALS } else { &[] };
     let mut forbidden = forbidden(gaps);
-
-    let mut proxied = Calls::always(&[METADATA, signals]);
-    for &(call, flags) in OPENS {
-        proxied.when(call, [bits(flags, O_TMPFILE, O_TMPFILE)]);
-    }
-    let listener = listen(proxied).ok();
+    let listener = listen(proxied(gaps)).ok();
     if listener.is_none() {
         // Failing `chmod` would fail builds, so it succeeds and does nothing.
         refuse(Calls::always(&[METADATA]), 0)?;
-        forbidden.0.extend(Calls::always(&[signals]).0);
+        forbidden.0.extend(guarded(gaps).0);
     }
     refuse(forbidden, EPERM)?;
     refuse(Calls::always(&[ABSENT]), ENOSYS)?;
     refuse(unsupported(), EOPNOTSUPP)?;
     load(&unknown_calls(), 0)?;
     Ok(listener)
+}
+
+/// The calls on which `proxy` is asked.
+fn proxied(gaps: Gaps) -> Calls {
+    let mut calls = Calls::always(&[METADATA]);
+    calls.0.extend(guarded(gaps).0);
+    for &(call, flags) in OPENS {
+        calls.when(call, [bits(flags, O_TMPFILE, O_TMPFILE)]);
+        if gaps.shared_tmp {
+            calls.when(call, [bits(flags, O_CREAT, O_CREAT)]);
+        }
+    }
+    if gaps.shared_tmp {
+        CREATES.iter().for_each(|&(call, _)| calls.when(call, []));
+    }
+    if gaps.leaving {
+        calls.when(SYS_kill, [is(0, 0)]);
+    }
+    calls
+}
+
+/// The calls that are safe only if `proxy` decides them.
+fn guarded(gaps: Gaps) -> Calls {
+    let signals = if gaps.signalling { SIGNALS } else { &[] };
+    let grouping: &[_] = if gaps.leaving { &[SYS_setpgid] } else { &[] };
+    Calls::always(&[signals, grouping])
 }
 
 fn forbidden(gaps: Gaps) -> Calls {
@@ -157,7 +189,6 @@ fn forbidden(gaps: Gaps) -> Calls {
     }
     if gaps.leaving {
         calls.when(SYS_setsid, []);
-        calls.when(SYS_setpgid, []);
     }
     calls
 }
@@ -207,8 +238,7 @@ impl Calls {
     }
 
     fn compile(self, action: SeccompAction) -> Result<BpfProgram, BackendError> {
-        let not_ours =
-            SeccompCondition::new(5, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, *PASSWORD)?;
+        let not_ours = SeccompCondition::new(5, SeccompCmpArgLen::Qword, SeccompCmpOp::Ne, *TOKEN)?;
         let mut rules = BTreeMap::<_, Vec<_>>::new();
         for (call, tests) in self.0 {
             let mut conditions = Vec::new();
@@ -242,7 +272,7 @@ fn refuse(calls: Calls, errno: i32) -> io::Result<()> {
 }
 
 fn listen(calls: Calls) -> io::Result<OwnedFd> {
-    // seccompiler has no action for asking a supervisor, so another stands in for it.
+    // seccompiler has no action for asking another process, so another stands in for it.
     let mut program = calls
         .compile(SeccompAction::Trace(0))
         .map_err(io::Error::other)?;

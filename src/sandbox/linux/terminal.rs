@@ -1,41 +1,69 @@
-//! The terminal from which a program reads in a conversation, and knowing when it waits there.
+//! The terminals of a conversation, and knowing when a program waits at the one that it reads.
 //!
-//! It is not the terminal to which the program prints, so hanging it up ends only the input.
+//! It reads from one terminal and prints to another, so hanging the first up ends only its input.
 
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::fs::FileExt;
 use std::time::{Duration, Instant};
-use std::{fs, io, thread};
+use std::{io, thread};
 
+use rustix::fs::{Stat, fstat};
 use rustix::io::{Errno, ioctl_fionbio, read, write};
-use rustix::pty::ioctl_tiocgptpeer;
+use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
+use rustix::termios::{OptionalActions, Winsize, tcgetattr, tcsetattr, tcsetwinsize};
 
-use super::processes::{Family, Task, descendants, threads};
-use crate::sandbox::sys::{Terminal, wait_for};
+use super::blocked::is_reading;
+use super::processes::{ProcStat, ProcessTree, descendants, threads};
+use crate::sandbox::sys::wait_for;
 
-pub struct Keyboard {
-    keys: OwnedFd,
+const FLAGS: OpenptFlags = OpenptFlags::RDWR
+    .union(OpenptFlags::NOCTTY)
+    .union(OpenptFlags::CLOEXEC);
+
+/// Our side, which never blocks, and the program's side of a pseudo-terminal that passes bytes as
+/// they are: no echo, no line editing, no CRLF.
+pub fn open_terminal() -> io::Result<(OwnedFd, OwnedFd)> {
+    let ours = openpt(FLAGS)?;
+    unlockpt(&ours)?;
+    ioctl_fionbio(&ours, true)?;
+    let theirs = ioctl_tiocgptpeer(&ours, FLAGS)?;
+    let mut settings = tcgetattr(&theirs)?;
+    settings.make_raw();
+    tcsetattr(&theirs, OptionalActions::Now, &settings)?;
+    let size = Winsize {
+        ws_row: 50,
+        ws_col: 120,
+        ws_xpixel: 0,
+        ws_ypixel: 0,
+    };
+    tcsetwinsize(&theirs, size)?;
+    Ok((ours, theirs))
+}
+
+pub struct InputTerminal {
+    ours: OwnedFd,
     /// The program's side, opened again so that it does not block.
     probe: OwnedFd,
+    file: Stat,
     /// Typed, but not yet taken by the terminal.
     backlog: Vec<u8>,
     /// When we last typed, or `None` while gridmark owes us a reply.
     typed_at: Option<Instant>,
 }
 
-impl Keyboard {
+impl InputTerminal {
     /// Also gives the program's standard input.
-    pub fn open() -> io::Result<(Keyboard, OwnedFd)> {
-        let Terminal { ours, theirs } = Terminal::open()?;
-        let probe = ioctl_tiocgptpeer(&ours, Terminal::FLAGS)?;
+    pub fn open() -> io::Result<(InputTerminal, OwnedFd)> {
+        let (ours, theirs) = open_terminal()?;
+        let probe = ioctl_tiocgptpeer(&ours, FLAGS)?;
         ioctl_fionbio(&probe, true)?;
-        let keyboard = Keyboard {
-            keys: ours,
+        let terminal = InputTerminal {
+            ours,
+            file: fstat(&theirs)?,
             probe,
             backlog: Vec::new(),
             typed_at: Some(Instant::now()),
         };
-        Ok((keyboard, theirs))
+        Ok((terminal, theirs))
     }
 
     pub fn type_in(&mut self, bytes: &[u8]) {
@@ -63,8 +91,9 @@ impl Keyboard {
             return Ok(false);
         }
         let threads = threads(descendants(usize::MAX));
-        let asleep = !threads.iter().any(Task::is_busy);
-        let waiting = asleep && (self.has_reader() || threads.iter().any(is_selecting));
+        let asleep = !threads.iter().any(ProcStat::is_busy);
+        let reads_here = |thread| is_reading(thread, &self.file);
+        let waiting = asleep && (self.has_reader() || threads.iter().any(reads_here));
         if waiting {
             self.typed_at = None;
         }
@@ -81,7 +110,7 @@ impl Keyboard {
             return Ok(!unread);
         }
         match write(
-            &self.keys,
+            &self.ours,
             &self.backlog[..self.backlog.len().min(PIECE_BYTES)],
         ) {
             Ok(taken) => drop(self.backlog.drain(..taken)),
@@ -100,47 +129,13 @@ impl Keyboard {
 
     /// Hangs up, after which every read gives end of file. A read that is under way would fail
     /// instead, so the program is stopped meanwhile, which makes it start that read again.
-    pub fn hang_up(self, family: &Family) {
+    pub fn hang_up(self, processes: &ProcessTree) {
         let began = Instant::now();
-        family.signal(libc::SIGSTOP);
+        processes.signal(libc::SIGSTOP);
         while self.has_reader() && began.elapsed() < Duration::from_secs(5) {
             thread::sleep(Duration::from_micros(50));
         }
         drop(self);
-        family.signal(libc::SIGCONT);
+        processes.signal(libc::SIGCONT);
     }
-}
-
-/// Whether a thread is blocked in `select` or `poll`, for its standard input to be readable.
-fn is_selecting(thread: &Task) -> bool {
-    #[cfg(target_arch = "x86_64")]
-    const CALLS: [&[libc::c_long]; 2] = [
-        &[libc::SYS_select, libc::SYS_pselect6],
-        &[libc::SYS_poll, libc::SYS_ppoll],
-    ];
-    #[cfg(not(target_arch = "x86_64"))]
-    const CALLS: [&[libc::c_long]; 2] = [&[libc::SYS_pselect6], &[libc::SYS_ppoll]];
-    let [selects, polls] = CALLS;
-
-    let inspect = || {
-        let call = fs::read_to_string(format!("/proc/{}/syscall", thread.id)).ok()?;
-        let mut words = call.split(' ');
-        let number = words.next()?.parse().ok()?;
-        let mut argument = || u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok();
-        let (first, second) = (argument()?, argument()?);
-        let word_at = |address: u64| {
-            let mut word = [0; 4];
-            let memory = fs::File::open(format!("/proc/{}/mem", thread.id)).ok()?;
-            memory.read_exact_at(&mut word, address).ok()?;
-            Some(u32::from_ne_bytes(word))
-        };
-        if selects.contains(&number) {
-            return Some(first > 0 && word_at(second)? & 1 == 1);
-        }
-        let stride = size_of::<libc::pollfd>() as u64;
-        let mut polled =
-            (0..second.min(16)).map(|index| word_at(first.wrapping_add(index * stride)));
-        Some(polls.contains(&number) && polled.any(|fd| fd == Some(0)))
-    };
-    inspect().unwrap_or(false)
 }

@@ -1,27 +1,22 @@
 //! A run's processes: finding them in `/proc`, adding up what they use, and ending them all.
 //!
-//! A warden adopts orphans, so a run's processes are exactly the warden's descendants.
+//! A supervisor adopts orphans, so a run's processes are exactly the supervisor's descendants.
 
+use std::collections::HashSet;
 use std::path::Path;
-use std::str::FromStr;
 use std::sync::LazyLock;
 use std::time::Duration;
-use std::{fs, mem, thread};
+use std::{fs, thread};
 
+use rustix::fs::{Stat, stat};
 use rustix::param::{clock_ticks_per_second, page_size};
 use rustix::process::{Pid, getpid};
 
-use crate::sandbox::sys::exempt;
-use crate::sandbox::{Signal, Status};
-
-/// The entries of a folder of `/proc` whose names are numbers.
-pub fn numbered<T: FromStr>(folder: &str) -> impl Iterator<Item = T> + use<T> {
-    let entries = fs::read_dir(folder).into_iter().flatten();
-    entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
-}
+use crate::sandbox::bypass::exempt;
+use crate::sandbox::sys::{Reaped, numbered};
 
 /// A process or a thread, as its `stat` file shows it.
-pub struct Task {
+pub struct ProcStat {
     pub id: i32,
     state: u8,
     parent: i32,
@@ -31,14 +26,14 @@ pub struct Task {
     resident_pages: u64,
 }
 
-impl Task {
-    fn read(id: i32, folder: &str) -> Option<Task> {
+impl ProcStat {
+    fn read(id: i32, folder: &str) -> Option<ProcStat> {
         let stat = fs::read(format!("{folder}/{id}/stat")).ok()?;
         // The name, in brackets, may hold any byte. Fields are numbered as in proc_pid_stat(5).
         let rest = stat.get(memchr::memrchr(b')', &stat)? + 2..)?;
         let fields: Vec<_> = str::from_utf8(rest).ok()?.split(' ').collect();
         let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-        Some(Task {
+        Some(ProcStat {
             id,
             state: *rest.first()?,
             parent: field(4)?.try_into().ok()?,
@@ -53,9 +48,9 @@ impl Task {
         b"RD".contains(&self.state)
     }
 
-    fn each_thread(&self) -> impl Iterator<Item = Task> + use<> {
+    fn each_thread(&self) -> impl Iterator<Item = ProcStat> + use<> {
         let folder = format!("/proc/{}/task", self.id);
-        numbered(&folder).filter_map(move |id| Task::read(id, &folder))
+        numbered(&folder).filter_map(move |id| ProcStat::read(id, &folder))
     }
 
     pub fn cpu(&self) -> Duration {
@@ -88,21 +83,25 @@ impl Task {
     }
 
     fn exists(&self) -> bool {
-        Task::read(self.id, "/proc").is_some_and(|now| now.resident_kib() > 0)
+        ProcStat::read(self.id, "/proc").is_some_and(|now| now.resident_kib() > 0)
     }
 }
 
-/// The warden's descendants, parents first. It stops soon after finding more than `enough`.
-pub fn descendants(enough: usize) -> Vec<Task> {
+/// The supervisor's descendants, parents first. It stops soon after finding more than `enough`.
+pub fn descendants(enough: usize) -> Vec<ProcStat> {
+    descendants_of(getpid().as_raw_pid(), enough)
+}
+
+pub fn descendants_of(ancestor: i32, enough: usize) -> Vec<ProcStat> {
     static LISTS_CHILDREN: LazyLock<bool> =
         LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
-    let read = |id| Task::read(id, "/proc");
-    let mut strangers: Vec<Task> = match *LISTS_CHILDREN {
+    let read = |id| ProcStat::read(id, "/proc");
+    let mut unplaced: Vec<ProcStat> = match *LISTS_CHILDREN {
         true => Vec::new(),
         false => numbered("/proc").filter_map(read).collect(),
     };
-    let mut found: Vec<Task> = Vec::new();
-    let mut next = Some(getpid().as_raw_pid());
+    let mut found: Vec<ProcStat> = Vec::new();
+    let mut next = Some(ancestor);
     let mut visited = 0;
     while let Some(parent) = next.filter(|_| found.len() <= enough) {
         if *LISTS_CHILDREN {
@@ -113,7 +112,7 @@ pub fn descendants(enough: usize) -> Vec<Task> {
                     .take(enough.saturating_add(1)),
             );
         } else {
-            found.extend(strangers.extract_if(.., |task| task.parent == parent));
+            found.extend(unplaced.extract_if(.., |task| task.parent == parent));
         }
         next = found.get(visited).map(|task| task.id);
         visited += 1;
@@ -122,11 +121,11 @@ pub fn descendants(enough: usize) -> Vec<Task> {
 }
 
 /// Every thread of `processes`.
-pub fn threads(processes: Vec<Task>) -> Vec<Task> {
+pub fn threads(processes: Vec<ProcStat>) -> Vec<ProcStat> {
     let (mut threads, threaded): (Vec<_>, Vec<_>) = processes
         .into_iter()
         .partition(|process| process.threads == 1);
-    threads.extend(threaded.iter().flat_map(Task::each_thread));
+    threads.extend(threaded.iter().flat_map(ProcStat::each_thread));
     threads
 }
 
@@ -140,53 +139,52 @@ fn children(parent: i32) -> Vec<i32> {
     children
 }
 
-/// The processes of one run. Dropping it kills them.
-pub struct Family {
-    leader: Pid,
-    /// How the leader ended, once it has.
-    pub status: Option<Status>,
-    /// Of the processes that the warden has waited for.
-    pub cpu: Duration,
-    /// Of the largest of those.
-    pub peak_kib: u64,
+/// The files that the run has deleted and still holds open.
+pub fn deleted_files() -> Vec<Stat> {
+    // Standard input is a deleted file too, but it is ours, and lies on no disk.
+    let is_ours = |link: &str| {
+        fs::read_link(link)
+            .is_ok_and(|path| path.as_os_str().as_encoded_bytes().starts_with(b"/memfd:"))
+    };
+    let mut seen = HashSet::new();
+    let mut files = Vec::new();
+    for process in descendants(usize::MAX) {
+        let folder = format!("/proc/{}/fd", process.id);
+        for fd in numbered::<u32>(&folder) {
+            let link = format!("{folder}/{fd}");
+            if let Ok(file) = stat(&link)
+                && file.st_nlink == 0
+                && !is_ours(&link)
+                && seen.insert((file.st_dev, file.st_ino))
+            {
+                files.push(file);
+            }
+        }
+    }
+    files
 }
 
-impl Family {
-    pub fn new(leader: Pid) -> Family {
-        Family {
+/// The processes of one run. Dropping it kills them.
+pub struct ProcessTree {
+    leader: Pid,
+    pub reaped: Reaped,
+}
+
+impl ProcessTree {
+    pub fn new(leader: Pid) -> ProcessTree {
+        ProcessTree {
             leader,
-            status: None,
-            cpu: Duration::ZERO,
-            peak_kib: 0,
+            reaped: Reaped::default(),
         }
     }
 
     /// Accounts for the children that have ended, and says whether any is left.
     pub fn reap(&mut self) -> bool {
+        let flags = libc::WNOHANG | libc::__WALL;
         loop {
-            let mut status = 0;
-            // SAFETY: `rusage` is plain numbers, and both pointers are to live locals.
-            let (child, usage) = unsafe {
-                let mut usage: libc::rusage = mem::zeroed();
-                let flags = libc::WNOHANG | libc::__WALL;
-                (libc::wait4(-1, &mut status, flags, &mut usage), usage)
-            };
+            let child = self.reaped.wait(-1, flags, self.leader.as_raw_pid());
             if child <= 0 {
                 return child == 0;
-            }
-            // Only a child that has asked to be traced reports a stop.
-            if libc::WIFSTOPPED(status) {
-                continue;
-            }
-            for time in [usage.ru_utime, usage.ru_stime] {
-                self.cpu += Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
-            }
-            self.peak_kib = self.peak_kib.max(usage.ru_maxrss as u64);
-            if child == self.leader.as_raw_pid() {
-                self.status.get_or_insert(match libc::WIFEXITED(status) {
-                    true => Status::Exited(libc::WEXITSTATUS(status)),
-                    false => Status::Signalled(Signal(libc::WTERMSIG(status))),
-                });
             }
         }
     }
@@ -203,7 +201,7 @@ impl Family {
         }
     }
 
-    pub fn end(&mut self) {
+    pub fn kill_all(&mut self) {
         while self.reap() {
             self.signal(libc::SIGKILL);
             thread::sleep(Duration::from_micros(200));
@@ -211,13 +209,13 @@ impl Family {
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
-        self.end();
+        self.kill_all();
     }
 }
 
-fn kill(target: i32, signal: i32) {
+pub fn kill(target: i32, signal: i32) {
     // SAFETY: `kill` takes no pointer. It fails only if the target has already gone.
     let _ = unsafe { exempt(libc::SYS_kill, [target as usize, signal as usize, 0, 0, 0]) };
 }

@@ -11,13 +11,13 @@ use landlock::{
     ABI, Access, AccessFs, BitFlags, PathBeneath, Ruleset, RulesetAttr, RulesetCreated,
     RulesetCreatedAttr, RulesetError, Scope, make_bitflags,
 };
-use rustix::fs::{FileType, Mode, OFlags, fstat, open};
-use rustix::io::Errno;
+use rustix::fs::{CWD, FileType, Stat, fstat};
 
-use crate::sandbox::error::{Context, Failure};
+use crate::sandbox::bypass::handle;
+use crate::sandbox::error::{Context, Result, SandboxError};
 use crate::sandbox::tool::SYSTEM_PREFIXES;
 
-/// The newest version whose rights we have weighed. An older kernel enforces those that it knows.
+/// The newest version whose rights this file decides on. An older kernel enforces those that it knows.
 const KNOWN: ABI = ABI::V6;
 
 /// The system's toolchain and libraries. Not all of `/usr`: containers keep work in `/usr/src`.
@@ -60,7 +60,7 @@ const NEVER: BitFlags<AccessFs> = make_bitflags!(AccessFs::{MakeChar | MakeBlock
 const RULES: &str = "make the Landlock rules";
 
 /// The version of Landlock that the kernel offers.
-pub fn version() -> Result<ABI, Failure> {
+pub fn version() -> Result<ABI> {
     const ASK_VERSION: libc::c_uint = 1;
     // SAFETY: with this flag the call reads no memory and creates nothing.
     let version = unsafe {
@@ -72,7 +72,7 @@ pub fn version() -> Result<ABI, Failure> {
         )
     };
     match ABI::from(version as i32) {
-        ABI::Unsupported => Err(Failure::Unprotected(
+        ABI::Unsupported => Err(SandboxError::Unprotected(
             "the kernel does not offer Landlock, which needs Linux 5.13 or later with it switched on".into(),
         )),
         version => Ok(version),
@@ -81,20 +81,22 @@ pub fn version() -> Result<ABI, Failure> {
 
 /// Rights to a file, or to a folder and all below it.
 pub struct Grant {
-    path: PathBuf,
+    pub path: PathBuf,
     handle: OwnedFd,
+    stat: Stat,
+    /// Empty for a link, which its target's rights govern.
     rights: BitFlags<AccessFs>,
 }
 
 #[derive(Default)]
-pub struct Files {
+pub struct FileRules {
     protected: BTreeSet<PathBuf>,
     /// Kept open from run to run.
     system: Vec<Grant>,
 }
 
-impl Files {
-    pub fn protect(&mut self, paths: &[OsString]) -> Result<(), Failure> {
+impl FileRules {
+    pub fn protect(&mut self, paths: &[OsString]) -> Result<()> {
         if paths.is_empty() && !self.system.is_empty() {
             return Ok(());
         }
@@ -113,6 +115,7 @@ impl Files {
             }
         }
         self.system = self.readable(&folders)?;
+        self.system.retain(|grant| !grant.rights.is_empty());
         for device in DEVICES {
             self.system
                 .extend(Grant::new(device.as_ref(), DEVICE).cannot(RULES)?);
@@ -121,18 +124,18 @@ impl Files {
     }
 
     /// Grants reading of those of `paths` that exist, less whatever is protected below them.
-    pub fn readable(&self, paths: &[impl AsRef<Path>]) -> Result<Vec<Grant>, Failure> {
+    pub fn readable(&self, paths: &[impl AsRef<Path>]) -> Result<Vec<Grant>> {
         let real: BTreeSet<_> = paths.iter().flat_map(fs::canonicalize).collect();
         let mut grants = Vec::new();
         for path in real {
-            self.carve(&path, &mut grants)
+            self.grant_unprotected(&path, &mut grants)
                 .cannot(&format!("open {}", path.display()))?;
         }
         Ok(grants)
     }
 
     /// Landlock can only allow, so a folder with something to hide is granted entry by entry.
-    fn carve(&self, path: &Path, grants: &mut Vec<Grant>) -> io::Result<()> {
+    fn grant_unprotected(&self, path: &Path, grants: &mut Vec<Grant>) -> io::Result<()> {
         let after = self
             .protected
             .range::<Path, _>((Bound::Excluded(path), Bound::Unbounded));
@@ -151,7 +154,7 @@ impl Files {
         for entry in entries {
             let entry = entry?.path();
             if !self.protected.contains(&entry) {
-                self.carve(&entry, grants)?;
+                self.grant_unprotected(&entry, grants)?;
             }
         }
         Ok(())
@@ -166,22 +169,29 @@ impl Files {
             })
     }
 
-    /// `terminals` are a conversation's, which the program may open again as `/dev/stdin`.
-    pub fn ruleset(
-        &self,
-        extra: &[Grant],
-        scratch: &Path,
+    /// The rules for a run with `extra` grants.
+    ///
+    /// `terminals` are a conversation's, which the program may open again as `/dev/stdin`. Each of
+    /// `stand_ins` is a folder mounted in place of another, and that other, whose rights it takes.
+    pub fn ruleset<'a>(
+        &'a self,
+        extra: impl Iterator<Item = &'a Grant>,
         terminals: &[OwnedFd],
-    ) -> Result<RulesetCreated, Failure> {
-        let all = AccessFs::from_all(KNOWN);
-        let scratch = Grant::new(scratch, all & !NEVER).cannot(RULES)?;
-        let build = || -> Result<_, RulesetError> {
+        stand_ins: &[(OwnedFd, Stat)],
+    ) -> Result<RulesetCreated> {
+        let build = || -> std::result::Result<_, RulesetError> {
             let mut rules = Ruleset::default()
-                .handle_access(all)?
+                .handle_access(AccessFs::from_all(KNOWN))?
                 .scope(Scope::from_all(KNOWN))?
                 .create()?;
-            for grant in self.system.iter().chain(extra).chain(&scratch) {
+            let grants = self.system.iter().chain(extra);
+            for grant in grants.filter(|grant| !grant.rights.is_empty()) {
                 rules = rules.add_rule(PathBeneath::new(&grant.handle, grant.rights))?;
+                for (stand_in, original) in stand_ins {
+                    if is_same_file(original, &grant.stat) {
+                        rules = rules.add_rule(PathBeneath::new(stand_in, grant.rights))?;
+                    }
+                }
             }
             for terminal in terminals {
                 rules = rules.add_rule(PathBeneath::new(terminal, DEVICE))?;
@@ -192,23 +202,41 @@ impl Files {
     }
 }
 
+pub fn is_same_file(one: &Stat, other: &Stat) -> bool {
+    (one.st_dev, one.st_ino) == (other.st_dev, other.st_ino)
+}
+
 impl Grant {
-    /// Gives `None` for what is missing, and for a link, which its target's rights govern.
+    /// Gives `None` for what is missing.
     fn new(path: &Path, mut rights: BitFlags<AccessFs>) -> io::Result<Option<Grant>> {
-        let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-        let handle = match open(path, flags, Mode::empty()) {
-            Err(Errno::NOENT | Errno::ACCESS) => return Ok(None),
+        use io::ErrorKind::{NotFound, PermissionDenied};
+        let handle = match handle(CWD, path) {
+            Err(error) if matches!(error.kind(), NotFound | PermissionDenied) => return Ok(None),
             handle => handle?,
         };
-        match FileType::from_raw_mode(fstat(&handle)?.st_mode) {
-            FileType::Symlink => return Ok(None),
+        let stat = fstat(&handle)?;
+        match FileType::from_raw_mode(stat.st_mode) {
+            FileType::Symlink => rights = BitFlags::EMPTY,
             FileType::Directory => {}
             _ => rights &= AccessFs::from_file(KNOWN),
         }
         Ok(Some(Grant {
             path: path.to_owned(),
             handle,
+            stat,
             rights,
         }))
+    }
+
+    /// Every right that a run may have, to each of these folders.
+    pub fn writable(folders: impl Iterator<Item = impl AsRef<Path>>) -> Result<Vec<Grant>> {
+        let rights = AccessFs::from_all(KNOWN) & !NEVER;
+        let grants = folders.filter_map(|folder| Grant::new(folder.as_ref(), rights).transpose());
+        grants.collect::<io::Result<_>>().cannot(RULES)
+    }
+
+    /// Whether it lets a folder be listed, and no more.
+    pub fn only_lists(&self) -> bool {
+        self.rights == AccessFs::ReadDir
     }
 }

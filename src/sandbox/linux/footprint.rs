@@ -1,6 +1,6 @@
-//! Keeps a warden's own memory out of a program's peak.
+//! Keeps a supervisor's own memory out of a program's peak.
 //!
-//! The kernel's peak for a process includes what it held before `exec`. For a warden's child that
+//! The kernel's peak for a process includes what it held before `exec`. For a supervisor's child that
 //! is mostly our code, which is mapped up to 2 MiB at a time as it runs. So the child's last acts
 //! are to drop that code and reset its peak. If they fail, a tiny program seems a few MiB larger.
 
@@ -11,6 +11,8 @@ use std::ops::Range;
 use std::os::fd::{AsRawFd, RawFd};
 
 use rustix::param::page_size;
+
+use crate::sandbox::launch::ExecArgs;
 
 /// Our code and constants, as the start and length of what lies before and after the function that drops it.
 #[derive(Clone, Copy, Default)]
@@ -53,29 +55,27 @@ fn read_only_file(line: &str) -> Option<Range<usize>> {
     Some(address(start)?..address(end)?)
 }
 
-/// The means to reset the calling process's peak. It must be taken before Landlock is applied.
-pub struct Eraser {
+/// The file through which a process resets its own peak. It must be opened before Landlock is applied.
+pub struct PeakReset {
     code: Code,
     control: Option<File>,
 }
 
-impl Eraser {
-    pub fn take(code: Code) -> Eraser {
+impl PeakReset {
+    pub fn open(code: Code) -> PeakReset {
         let control = File::options()
             .write(true)
             .open("/proc/self/clear_refs")
             .ok();
-        Eraser { code, control }
+        PeakReset { code, control }
     }
 
     /// Returns only if `execve` fails.
-    ///
-    /// # Safety
-    /// Both arrays must end in null, and point to C strings.
-    pub unsafe fn exec(&self, argv: &[*const c_char], envp: &[*const c_char]) -> io::Error {
+    pub fn exec(&self, args: &ExecArgs) -> io::Error {
         let control = self.control.as_ref().map_or(-1, File::as_raw_fd);
-        // SAFETY: the caller vouches for the arrays.
-        unsafe { drop_code_and_exec(self.code, control, argv.as_ptr(), envp.as_ptr()) };
+        let [argv, envp] = args.pointers();
+        // SAFETY: both arrays end in null, and point to C strings that outlive the call.
+        unsafe { drop_code_and_exec(self.code, control, argv, envp) };
         io::Error::last_os_error()
     }
 }
