@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
 
-use super::{SubmissionError, Unjudged};
+use super::error::{SubmissionError, Unjudged};
+pub use super::litter::is_litter;
+use super::{litter, paths};
 
 pub const SEPARATORS: [char; 2] = ['/', '\\'];
 const DEEPEST: usize = 32;
@@ -66,37 +68,10 @@ pub fn is_archive(path: &Path) -> bool {
         .any(|ending| name.ends_with(ending))
 }
 
-/// Whether a file or folder is left by an operating system, an editor or a build tool.
-pub fn is_litter(name: &str) -> bool {
-    const NAMES: &[&str] = &[
-        "__MACOSX",
-        ".DS_Store",
-        "Thumbs.db",
-        "desktop.ini",
-        ".git",
-        ".svn",
-        ".vs",
-        ".idea",
-        ".venv",
-        "venv",
-        "site-packages",
-        ".history",
-        ".ipynb_checkpoints",
-        "__pycache__",
-        "node_modules",
-        "CMakeFiles",
-    ];
-    NAMES.contains(&name) || name.starts_with("._") || name.starts_with("cmake-build-")
-}
-
 /// Unpacks by content, since students rename archives. Litter is left out.
 pub fn unpack(archive: &Path, into: &Path, budget: &mut Budget) -> Result<(), SubmissionError> {
     let name = archive.file_name().unwrap_or_default().to_string_lossy();
-    let mut unpacker = Unpacker {
-        name: &name,
-        into,
-        budget,
-    };
+    let mut unpacker = Unpacker::new(&name, into, budget);
     let mut file = File::open(archive).map_err(|error| unpacker.corrupt(error))?;
     let mut magic = [0; 2];
     let read = file.read_exact(&mut magic).and_then(|()| file.rewind());
@@ -105,7 +80,8 @@ pub fn unpack(archive: &Path, into: &Path, budget: &mut Budget) -> Result<(), Su
         b"PK" => unpacker.zip(file),
         b"\x1f\x8b" => unpacker.tar(MultiGzDecoder::new(file)),
         _ => unpacker.tar(BufReader::new(file)),
-    }
+    }?;
+    unpacker.check_links()
 }
 
 /// The folders and the file in an entry's name.
@@ -141,9 +117,10 @@ impl Zip {
         into: &Path,
         budget: &mut Budget,
     ) -> Result<(), SubmissionError> {
-        let mut unpacker = Unpacker { name, into, budget };
+        let mut unpacker = Unpacker::new(name, into, budget);
         let mut entries = entries.into_iter();
-        entries.try_for_each(|(index, name)| unpacker.zip_entry(self, index, &name))
+        entries.try_for_each(|(index, name)| unpacker.zip_entry(self, index, &name))?;
+        unpacker.check_links()
     }
 }
 
@@ -151,6 +128,8 @@ struct Unpacker<'a> {
     name: &'a str,
     into: &'a Path,
     budget: &'a mut Budget,
+    /// The links and special files that were met. None is made.
+    links: Vec<PathBuf>,
 }
 
 enum Kind {
@@ -159,7 +138,30 @@ enum Kind {
     Link,
 }
 
-impl Unpacker<'_> {
+impl<'a> Unpacker<'a> {
+    fn new(name: &'a str, into: &'a Path, budget: &'a mut Budget) -> Self {
+        let links = Vec::new();
+        Self {
+            name,
+            into,
+            budget,
+            links,
+        }
+    }
+
+    /// The program may need a link, but not one in an environment that was packed with it.
+    fn check_links(&self) -> Result<(), SubmissionError> {
+        let is_generated = |up: &Path| {
+            !up.as_os_str().is_empty() && litter::is_generated_folder(&self.into.join(up))
+        };
+        match (self.links.iter()).find(|link| !link.ancestors().any(is_generated)) {
+            Some(link) => {
+                Err(self.refuse(&format!("a link or a special file, {}", link.display())))
+            }
+            None => Ok(()),
+        }
+    }
+
     fn zip(&mut self, file: File) -> Result<(), SubmissionError> {
         let mut zip = Zip::open(file).map_err(|error| self.corrupt(error))?;
         let names = zip.names();
@@ -224,7 +226,10 @@ impl Unpacker<'_> {
         let relative: PathBuf = parts().collect();
         self.budget.spend(&relative, size)?;
         match kind {
-            Kind::Link => Err(self.refuse(&format!("a link or a special file, {start}"))),
+            Kind::Link => {
+                self.links.push(relative);
+                Ok(())
+            }
             Kind::Folder => fs::create_dir_all(self.into.join(relative))
                 .map_err(|error| self.unwritable(name, error)),
             Kind::File => {
@@ -233,7 +238,7 @@ impl Unpacker<'_> {
                 if read.map_err(|error| self.corrupt(error))? as u64 != size {
                     return Err(self.corrupt(format!("{start} is not the size that it claims")));
                 }
-                super::tree::write(&self.into.join(relative), &bytes)
+                paths::write(&self.into.join(relative), &bytes)
                     .map_err(|error| self.unwritable(name, error))
             }
         }

@@ -5,148 +5,243 @@ use std::ffi::OsString;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
-use super::languages::{LENIENT_C, Language};
-use super::program::Start;
-use super::workshop::{Made, Workshop, missing_tool};
-use super::{Unjudged, mains, native, tree};
-use crate::sandbox::Tool;
+use super::build_dir::{BuildDir, FlagEdit, Made};
+use super::error::{SubmissionError, Unjudged};
+use super::language::{Language, is_code, is_makefile};
+use super::languages::c::LENIENT_C;
+use super::paths;
+use super::source::has_side_name;
+use super::start::{Runtime, Start};
 use crate::suite::Recipe;
-use crate::text;
+use crate::tree;
 
-/// What newer compilers say of C that older ones built, and the score must not depend on which.
-const NEWLY_REFUSED: [&str; 4] = [
-    "multiple definition of",
-    "[-Wimplicit-",
-    "[-Wint-conversion]",
-    "[-Wincompatible-pointer-types]",
-];
-
-pub fn is_makefile(path: &Path) -> bool {
-    ["makefile", "gnumakefile", "makefile.txt"].contains(&tree::lower_name(path).as_str())
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub makefile: PathBuf,
+    /// Whether it is one of the added files, whose flags are the course's rule.
+    pub is_instructors: bool,
+    /// The name of the likeliest main, which the executable may share.
+    pub main_name: Option<String>,
+    /// Holds if the suite does not name the target, as the first rule may make another program.
+    pub doubt: Option<Unjudged>,
 }
 
-/// The topmost Makefile among the candidates that has something to compile. Others are for a report,
-/// say, or to run a script.
-pub fn choose<'a>(
-    files: &[PathBuf],
-    candidates: &[&'a Path],
-) -> Result<Option<&'a Path>, Unjudged> {
-    let has_sources = |makefile: &Path| {
-        let mut sources = files
+/// The Makefiles among `candidates` that have something to compile. Others are for a report, say,
+/// or to run a script, or only call a build system whose work we do ourselves.
+pub fn usable<'a>(root: &Path, files: &[PathBuf], candidates: &[&'a Path]) -> Vec<&'a Path> {
+    let is_usable = |makefile: &&Path| {
+        let mut inside = files
             .iter()
-            .filter(|file| Language::of(file).is_some_and(Language::is_native));
-        sources.any(|source| source.starts_with(tree::folder_of(makefile)))
+            .filter(|f| f.starts_with(paths::folder_of(makefile)));
+        let calls_another = regex!(r"(?m)^\t.*\b(?:cargo (?:build|run)|cmake) ?");
+        inside.any(|file| Language::of(file).is_some_and(Language::is_native))
+            && !paths::read_text(&root.join(makefile))
+                .is_ok_and(|text| calls_another.is_match(&text))
     };
-    let mut makefiles = candidates.to_vec();
-    makefiles.retain(|file| is_makefile(file) && has_sources(file));
-    let top = makefiles.iter().map(|file| file.components().count()).min();
-    makefiles.retain(|file| Some(file.components().count()) == top);
-    makefiles.dedup_by_key(|file| tree::folder_of(file));
-    match makefiles[..] {
-        [] | [_] => Ok(makefiles.pop()),
-        _ => Err(mains::several(&makefiles)),
-    }
+    let makefiles = candidates.iter().copied().filter(|file| is_makefile(file));
+    makefiles.filter(is_usable).collect()
 }
 
-pub fn build(shop: &mut Workshop, recipe: &Recipe, makefile: &Path, files: &[PathBuf]) -> Made {
-    let make = shop.need(&["make"])?;
+/// The names of the C and C++ compilers that some commands may call, each with its language.
+pub fn compilers(commands: &str) -> BTreeSet<(&str, Language)> {
+    let versioned =
+        regex!(r"\b(?:(?:gcc|clang|g\+\+|clang\+\+)-[0-9]+|c[89]9)\b").find_iter(commands);
+    let usual = Language::C.tools().iter().chain(Language::Cpp.tools());
+    let names = usual.copied().chain(versioned.map(|name| name.as_str()));
+    let language = |name: &str| {
+        if name.contains("++") {
+            Language::Cpp
+        } else {
+            Language::C
+        }
+    };
+    names.map(|name| (name, language(name))).collect()
+}
+
+pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &Plan, files: &[PathBuf]) -> Made {
+    dir.need(&["make"])?;
     let languages: BTreeSet<_> = files.iter().filter_map(|file| Language::of(file)).collect();
     for language in languages {
-        let tools = language.tools();
-        if matches!(language, Language::C | Language::Cpp) {
-            shop.need(tools)?;
+        if language.is_c_family() {
+            dir.need(language.tools())?;
         }
-        tools.iter().for_each(|tool| _ = shop.allow(tool));
+        language.tools().iter().for_each(|tool| _ = dir.allow(tool));
     }
-    let home = tree::folder_of(makefile);
-    let folder = shop.root.join(home);
+    let home = paths::folder_of(&plan.makefile);
+    let folder = dir.root.join(home);
     let target = recipe.program.as_deref();
-    let rules = tree::read_text(&shop.root.join(makefile))?;
+    let rules = drop_compiler_paths(&dir.root.join(&plan.makefile))?;
     add_spellings(&folder, &rules, target)?;
-    if let Some(stale) = target
-        .map(|name| folder.join(name))
-        .filter(|path| path.is_file())
-    {
+    if let Some(stale) = (target.map(|name| folder.join(name))).filter(|path| path.is_file()) {
         fs::remove_file(stale)?;
     }
     let before = tree::files(&folder)?;
 
-    let mut args = vec![
-        OsString::from("-f"),
-        makefile.file_name().unwrap_or_default().into(),
-    ];
-    args.extend(target.map(Into::into));
-    let mut made = shop.run(&make, &args, home)?;
-    let mut by_first_rule = target.is_none();
+    let mut goal = target;
+    let mut made = run(dir, plan, goal, false)?;
     // A Makefile may call the program something else; then its first rule makes it.
-    let unknown = |name| shop.said(&format!("No rule to make target '{name}'.  Stop"));
+    let unknown = |name| {
+        regex!("No rule to make target [`']([^']*)'\\.")
+            .captures_iter(&dir.log_text())
+            .any(|found| &found[1] == name)
+    };
     if !made && target.is_some_and(unknown) {
-        shop.log.clear();
-        args.pop();
-        by_first_rule = true;
-        made = shop.run(&make, &args, home)?;
+        dir.log.clear();
+        goal = None;
+        made = run(dir, plan, goal, false)?;
     }
-    if !made && NEWLY_REFUSED.iter().any(|words| shop.said(words)) {
-        let log = std::mem::take(&mut shop.log);
-        args.extend(["-B".into(), format!("CC=cc {}", LENIENT_C.join(" ")).into()]);
-        made = shop.run(&make, &args, home)?;
-        shop.log = log;
-    }
-    if !made {
-        return Ok(None);
+    if !made && dir.stopped.is_none() && depends_on_toolchain(dir, plan) {
+        made = run_leniently(dir, plan, goal, &rules)?;
     }
 
     // We read what was made from outside the sandbox, so a link must not lead us elsewhere.
-    if folder.canonicalize().ok() != shop.root.canonicalize().ok().map(|root| root.join(home)) {
-        shop.stopped = Some("the build moved its own folder".to_owned());
+    if folder.canonicalize().ok() != dir.root.canonicalize().ok().map(|root| root.join(home)) {
+        dir.stopped = Some("the build moved its own folder".to_owned());
         return Ok(None);
     }
     let mut new = tree::files(&folder).unwrap_or_default();
-    new.retain(|file| !before.contains(file) && tree::is_executable(&folder.join(file)));
-    let named = target
-        .map(Path::new)
-        .filter(|name| tree::is_executable(&folder.join(name)));
-    let alike = |file: &&PathBuf| target.is_some_and(|name| tree::ends_with(file, name.as_ref()));
-    let program = match (
-        named.or(new.iter().find(alike).map(PathBuf::as_path)),
-        &new[..],
-    ) {
-        (Some(program), _) => program,
-        (None, [only]) => only,
-        (None, []) if by_first_rule && count_rules(&rules) > 1 => {
-            let reason = "the Makefile's first rule succeeds, but makes no executable";
-            let remedy = "Put the program's rule first, or name its source with --source.";
-            return Err(Unjudged::new(reason, remedy).into());
-        }
-        (None, []) => {
-            let name = target.unwrap_or("file");
-            shop.stopped = Some(format!("make succeeded, but made no executable {name}"));
+    new.retain(|file| {
+        let is_library = paths::has_extension(file, &["so", "dylib"]);
+        !before.contains(file) && !is_library && paths::is_executable(&folder.join(file))
+    });
+    // The target may be a link to what was made.
+    let target = target
+        .map(PathBuf::from)
+        .filter(|name| paths::is_executable(&folder.join(name)));
+    let like = |name: &Option<String>| {
+        let is_like = |file: &&PathBuf| {
+            name.iter()
+                .any(|name| paths::stem(file).eq_ignore_ascii_case(name))
+        };
+        new.iter().find(is_like).cloned()
+    };
+    let named = target.or_else(|| like(&recipe.program));
+    if named.is_none() {
+        dir.doubt = plan.doubt.clone();
+    }
+    let named = named.or_else(|| like(&plan.main_name));
+    if !made {
+        // A step after the link may fail, such as a trial run with no input, or the tests' build.
+        let has_errors =
+            regex!(r"error[:\[]|undefined reference|No rule to make").is_match(&dir.log_text());
+        if named.is_none() && (has_errors || new.len() != 1) {
+            dir.doubt = None;
             return Ok(None);
         }
-        (None, _) => {
-            let made = tree::listed(new.iter().map(PathBuf::as_path));
-            let reason = format!("make made several programs: {made}");
-            let remedy = "Name the source to grade with --source, or `program` in suite.toml.";
-            return Err(Unjudged::new(reason, remedy).into());
-        }
+        dir.stopped = None;
+        let warning = "make built the program, and then failed at a later step";
+        dir.warnings.push(warning.to_owned());
+    }
+    let program = match named {
+        Some(program) => program,
+        None if new.is_empty() => return nothing_made(dir, goal, &rules),
+        None => only_program(&new)?,
     };
-    let executable = folder.join(program);
-    Ok(Some(Start {
-        native: tree::magic(&executable).is_ok_and(|magic| magic.starts_with(b"\x7fELF")),
-        home: home.to_owned(),
-        ..native::start(executable, &program.to_string_lossy())
-    }))
+    let mut start = Start::native(folder.join(&program), &program.to_string_lossy());
+    if !paths::is_machine_code(&start.executable) {
+        start.runtime = Runtime::Other;
+    }
+    Ok(Some(start))
 }
 
-fn count_rules(makefile: &str) -> usize {
+/// `-k` goes on to the program when a rule before it fails.
+fn run(
+    dir: &mut BuildDir,
+    plan: &Plan,
+    goal: Option<&str>,
+    afresh: bool,
+) -> Result<bool, SubmissionError> {
+    let mut args = vec![OsString::from(if afresh { "-Bkf" } else { "-kf" })];
+    args.extend(plan.makefile.file_name().map(Into::into));
+    args.extend(goal.map(Into::into));
+    let make = dir.need(&["make"])?;
+    dir.run(&make, args, paths::folder_of(&plan.makefile))
+}
+
+/// Whether the errors are ones that an older compiler, or macOS's linker, would not give.
+fn depends_on_toolchain(dir: &BuildDir, plan: &Plan) -> bool {
+    const SIGNS: [&str; 5] = [
+        "multiple definition of",
+        "undefined reference to",
+        "[-Wimplicit-",
+        "[-Wint-conversion]",
+        "[-Wincompatible-pointer-types]",
+    ];
+    SIGNS.iter().any(|words| dir.said(words)) || (dir.said("[-Werror") && !plan.is_instructors)
+}
+
+/// The log stays that of the first run, which is what the student would see here.
+fn run_leniently(
+    dir: &mut BuildDir,
+    plan: &Plan,
+    goal: Option<&str>,
+    rules: &str,
+) -> Result<bool, SubmissionError> {
+    for (name, language) in compilers(rules) {
+        let lenient = if language == Language::C {
+            LENIENT_C.join(" ")
+        } else {
+            String::new()
+        };
+        let dropped = if plan.is_instructors {
+            "-lm"
+        } else {
+            "-Werror*"
+        };
+        let added = format!("{lenient} -Wno-unused-command-line-argument -pthread -lm");
+        dir.wrap(name, FlagEdit { dropped, added })?;
+    }
+    let log = std::mem::take(&mut dir.log);
+    let made = run(dir, plan, goal, true)?;
+    dir.log = log;
+    if made {
+        let warning = "the Makefile fails with this machine's compiler as it stands, so it was \
+                       run with -lm, -fcommon and no warnings as errors";
+        dir.warnings.push(warning.to_owned());
+    }
+    Ok(made)
+}
+
+fn nothing_made(dir: &mut BuildDir, goal: Option<&str>, rules: &str) -> Made {
     let is_rule = |line: &&str| {
         !line.starts_with(['\t', '#', '.']) && line.contains(':') && !line.contains('=')
     };
-    makefile.lines().filter(is_rule).count()
+    // The first rule may be `clean`, or may remove the program once it has run.
+    if goal.is_none() && (rules.lines().filter(is_rule).count() > 1 || rules.contains("\trm ")) {
+        let reason = "the Makefile's first rule succeeds, but leaves no executable";
+        let remedy = "Put the program's rule first, or name its source with --source.";
+        return Err(Unjudged::new(reason, remedy).into());
+    }
+    let name = goal.unwrap_or("file");
+    dir.stopped = Some(format!("make succeeded, but made no executable {name}"));
+    Ok(None)
+}
+
+fn only_program(made: &[PathBuf]) -> Result<PathBuf, Unjudged> {
+    let mut programs: Vec<_> = made.iter().collect();
+    programs.retain(|file| made.len() == 1 || !has_side_name(file, &[]));
+    if let [only] = programs[..] {
+        return Ok(only.clone());
+    }
+    let made = paths::listed(made.iter().map(PathBuf::as_path));
+    let remedy = "Name the source to grade with --source, or the target with --program.";
+    Err(Unjudged::new(
+        format!("make made several programs: {made}"),
+        remedy,
+    ))
+}
+
+/// Makes a Makefile call each compiler by its name alone, as its path is that of another machine.
+/// Returns the rules.
+fn drop_compiler_paths(makefile: &Path) -> io::Result<String> {
+    let path =
+        regex::bytes::regex!(r"(?-u)(?:/[\w.-]+)+/bin/((?:gcc|clang|cc|[gc]\+\+|c[89]9)[\s+-])");
+    let rules = path.replace_all(&fs::read(makefile)?, b"$1").into_owned();
+    fs::write(makefile, &rules)?;
+    Ok(crate::text::decode(&rules))
 }
 
 /// Gives a source each spelling that the Makefile uses, as a disk that ignores case would.
@@ -154,15 +249,13 @@ fn add_spellings(folder: &Path, rules: &str, target: Option<&str>) -> io::Result
     let words = rules.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c));
     let words: BTreeSet<_> = words.collect();
     for file in tree::files(folder)? {
-        let (Some(stem), Some(extension)) = (file.file_stem(), file.extension()) else {
+        let (stem, Some(extension)) = (paths::stem(&file), file.extension()) else {
             continue;
         };
-        let stem = stem.to_string_lossy();
-        let is_code = Language::of(&file).is_some() || super::headers::is_header(&file);
         let named = |word: &str| rules.contains(&format!("{word}.{}", extension.display()));
         // With a wildcard, a second copy would be compiled too.
         let uses_wildcard = named("*");
-        if !is_code || named(&stem) || uses_wildcard {
+        if !is_code(&file) || named(&stem) || uses_wildcard {
             continue;
         }
         for word in words.iter().filter(|word| word.eq_ignore_ascii_case(&stem)) {
@@ -174,28 +267,4 @@ fn add_spellings(folder: &Path, rules: &str, target: Option<&str>) -> io::Result
         }
     }
     Ok(())
-}
-
-/// A build that calls a compiler which this machine lacks has not failed on its merits.
-pub fn check_tools(shop: &Workshop) -> Result<(), Unjudged> {
-    static NOT_FOUND: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?m)^(?:make(?:\[\d+\])?|/bin/sh: (?:line )?\d+): (\S+): (?:No such file or directory|(?:[Cc]ommand )?not found)$";
-        Regex::new(pattern).expect("the pattern is valid")
-    });
-    static TOOL: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern = r"(?:^|/|-)(?:gcc|g\+\+|cc|c\+\+|c[89]9|clang(?:\+\+)?|cmake|rustc|cargo|javac|python\d?|flex|bison)(?:-?[\d.]+)?$";
-        Regex::new(pattern).expect("the pattern is valid")
-    });
-    let log = text::decode(&shop.log);
-    let commands = NOT_FOUND
-        .captures_iter(&log)
-        .map(|found| found.extract::<1>().1[0]);
-    match commands.into_iter().find(|command| TOOL.is_match(command)) {
-        Some(tool) if Tool::find(tool).is_some() => Err(Unjudged::new(
-            format!("the build calls {tool}, which is installed where a submission cannot reach"),
-            "List it in `tools`, under [build] in suite.toml.",
-        )),
-        Some(tool) => Err(missing_tool(tool)),
-        None => Ok(()),
-    }
 }

@@ -4,13 +4,15 @@ use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::str::FromStr;
-use std::sync::LazyLock;
 
-use regex::bytes::{Captures, Regex};
+use regex::bytes::{Captures, regex};
 
-use super::languages::Language;
-use super::workshop::Workshop;
-use super::{Staged, Unjudged, headers, make, tree};
+use super::build_dir::BuildDir;
+use super::error::Unjudged;
+use super::language::{is_code, is_makefile};
+use super::paths;
+use super::stage::Staged;
+use crate::tree;
 
 /// `--provide PATH=FOLDER`.
 #[derive(Clone, Debug)]
@@ -38,105 +40,153 @@ impl FromStr for Provided {
     }
 }
 
-/// An absolute path, after something that shows it to be the start of one.
-static ABSOLUTE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern = r#"(?m)(^|[\s"'<=:(,]|-[IL])(/[\w.+-]+(?:/[\w.+-]+)*)"#;
-    Regex::new(pattern).expect("the pattern is valid")
-});
+/// The paths outside the system that a submission names, and that nobody provides.
+#[derive(Default)]
+pub struct Unprovided {
+    /// In links, `#include` lines and Makefiles.
+    in_build: Vec<PathBuf>,
+    /// Anywhere else in its code, apart from those in someone's home folder.
+    pub at_run_time: Vec<PathBuf>,
+}
 
-/// Points the copy at our own copies of the provided folders, which its build may write in.
-/// Returns the paths outside the system that its build names and nobody provides.
-pub fn supply(staged: &Staged, provided: &[Provided]) -> io::Result<Vec<PathBuf>> {
-    let copy_of = |index: usize| staged.scratch.path().join(format!("provided{index}"));
-    let redirect = |path: &Path| {
-        let index = provided.iter().position(|p| path.starts_with(&p.path))?;
-        let inside = path.strip_prefix(&provided[index].path).ok()?;
-        let stays_inside = inside.components().all(|part| part != Component::ParentDir);
-        stays_inside.then(|| {
-            copy_of(index)
-                .join(inside)
-                .components()
-                .collect::<PathBuf>()
-        })
-    };
-    let mut wanted = Vec::new();
-    for (link, target) in &staged.links {
-        match redirect(target) {
-            Some(copy) => std::os::unix::fs::symlink(copy, staged.root().join(link))?,
-            None => wanted.push(target.clone()),
-        }
-    }
-    let mend = |path: &Path, wanted: &mut Vec<PathBuf>| {
-        let is_makefile = make::is_makefile(path);
-        if is_makefile || headers::is_header(path) || Language::of(path).is_some() {
-            let old = fs::read(path)?;
-            let lines = old.split_inclusive(|&byte| byte == b'\n').map(|line| {
-                let directive = line.trim_ascii_start().strip_prefix(b"#");
-                let is_include = directive.is_some_and(|d| d.trim_ascii().starts_with(b"include"));
-                let builds = is_include || (is_makefile && directive.is_none());
-                ABSOLUTE.replace_all(line, |found: &Captures| {
-                    let named = PathBuf::from(&*String::from_utf8_lossy(&found[2]));
-                    let path = redirect(&named).unwrap_or_else(|| {
-                        wanted.extend(builds.then(|| named.clone()));
-                        named
-                    });
-                    [&found[1], path.as_os_str().as_encoded_bytes()].concat()
-                })
-            });
-            fs::write(path, lines.collect::<Vec<_>>().concat())?;
-        }
-        io::Result::Ok(())
-    };
-    for file in staged.files()? {
-        mend(&staged.root().join(file), &mut wanted)?;
-    }
+/// A provided folder, and our copy of it, which the build may write in.
+struct Copy<'a> {
+    provided: &'a Provided,
+    folder: PathBuf,
+    is_mounted: bool,
+}
+
+/// Mounts a copy of each provided folder at its path. Where the sandbox cannot, the paths in the
+/// submission's code are rewritten to lead to the copy.
+pub fn supply(
+    dir: &mut BuildDir,
+    staged: &Staged,
+    files: &[PathBuf],
+    provided: &[Provided],
+) -> io::Result<Unprovided> {
+    let mut copies = Vec::new();
     for (index, provided) in provided.iter().enumerate() {
+        let folder = dir.scratch.join(format!("provided{index}"));
+        fs::create_dir(&folder)?;
+        let is_mounted = dir.mount(&provided.path, &folder);
+        copies.push(Copy {
+            provided,
+            folder,
+            is_mounted,
+        });
+    }
+    let mut unprovided = Unprovided::default();
+    for (link, target) in &staged.links {
+        match locate(&copies, target) {
+            Some((_, copy)) => {
+                let link = dir.root.join(link);
+                fs::create_dir_all(paths::folder_of(&link))?;
+                if !link.exists() {
+                    std::os::unix::fs::symlink(copy, link)?;
+                }
+            }
+            None => unprovided.in_build.push(target.clone()),
+        }
+    }
+    for file in files {
+        if rewrite(&dir.root.join(file), &copies, &mut unprovided)? {
+            dir.warnings.push(format!(
+                "a provided path in {} was rewritten, as this machine cannot put a folder there",
+                file.display()
+            ));
+        }
+    }
+    for Copy {
+        provided, folder, ..
+    } in &copies
+    {
         for file in tree::files(&provided.folder)? {
-            let copy = copy_of(index).join(&file);
-            tree::write(&copy, &fs::read(provided.folder.join(&file))?)?;
-            mend(&copy, &mut Vec::new())?;
+            let copy = folder.join(&file);
+            fs::create_dir_all(paths::folder_of(&copy))?;
+            paths::copy(&provided.folder.join(&file), &copy)?;
+            rewrite(&copy, &copies, &mut Unprovided::default())?;
         }
     }
-    wanted.retain(|path| path.is_absolute() && !is_system(path));
-    Ok(wanted)
+    let is_under = |path: &Path, folders: &str| folders.split(' ').any(|top| path.starts_with(top));
+    const SYSTEM: &str = "/usr /bin /lib /lib64 /dev /proc /sys /etc";
+    (unprovided.in_build).retain(|path| path.is_absolute() && !is_under(path, SYSTEM));
+    unprovided.at_run_time.retain(|path| {
+        path.iter().count() > 3 && !is_under(path, SYSTEM) && !is_under(path, "/tmp /Users")
+    });
+    Ok(unprovided)
 }
 
-fn is_system(path: &Path) -> bool {
-    let system = [
-        "/usr", "/bin", "/lib", "/lib64", "/dev", "/proc", "/sys", "/etc",
-    ];
-    system.iter().any(|folder| path.starts_with(folder))
+/// The provided folder that holds a path, and where the path is in our copy.
+fn locate<'a>(copies: &'a [Copy], path: &Path) -> Option<(&'a Copy<'a>, PathBuf)> {
+    let copy = copies
+        .iter()
+        .find(|copy| path.starts_with(&copy.provided.path))?;
+    let inside = path.strip_prefix(&copy.provided.path).ok()?;
+    let stays_inside = inside.components().all(|part| part != Component::ParentDir);
+    stays_inside.then(|| (copy, copy.folder.join(inside).components().collect()))
 }
 
-/// A build that missed a file, and names a path that it was not given, may be sound at home.
-pub fn check_wanted(shop: &Workshop, wanted: &[PathBuf]) -> Result<(), Unjudged> {
-    const MISSED: [&str; 5] = [
-        "No such file",
-        "No rule to make target",
-        "cannot find",
-        "not found",
-        "Permission denied",
-    ];
-    let named_in_log = |path: &&PathBuf| shop.said(&path.to_string_lossy());
-    match wanted.iter().find(named_in_log).or(wanted.first()) {
-        Some(path) if MISSED.iter().any(|words| shop.said(words)) => {
-            let folder = if path.extension().is_some() {
-                tree::folder_of(path)
-            } else {
-                path
-            };
-            let top: PathBuf = folder.components().take(3).collect();
-            Err(Unjudged::new(
-                format!(
-                    "the build needs {}, which is not part of the submission",
-                    path.display()
-                ),
-                format!(
-                    "If that is the course's, supply it: --provide {}=FOLDER",
-                    top.display()
-                ),
-            ))
-        }
-        _ => Ok(()),
+/// Points a file of code at the copies that are not mounted, and says whether that changed it.
+fn rewrite(file: &Path, copies: &[Copy], unprovided: &mut Unprovided) -> io::Result<bool> {
+    if !is_code(file) {
+        return Ok(false);
     }
+    // An absolute path, after something that shows it to be the start of one.
+    let absolute = regex!(r#"(?m)(^|[\s"'<=:(,]|-[IL])(/[\w.+-]+(?:/[\w.+-]+)*)"#);
+    let old = fs::read(file)?;
+    let lines = old.split_inclusive(|&byte| byte == b'\n').map(|line| {
+        let directive = line.trim_ascii_start().strip_prefix(b"#");
+        let is_include = directive.is_some_and(|d| d.trim_ascii().starts_with(b"include"));
+        let builds = is_include || (is_makefile(file) && directive.is_none());
+        absolute.replace_all(line, |found: &Captures| {
+            let named = PathBuf::from(&*String::from_utf8_lossy(&found[2]));
+            match locate(copies, &named) {
+                Some((copy, path)) if !copy.is_mounted => {
+                    return [&found[1], path.as_os_str().as_encoded_bytes()].concat();
+                }
+                Some(_) => {}
+                None if builds => unprovided.in_build.push(named),
+                None => unprovided.at_run_time.push(named),
+            }
+            found[0].to_vec()
+        })
+    });
+    let new = lines.collect::<Vec<_>>().concat();
+    if new != old {
+        fs::write(file, &new)?;
+    }
+    Ok(new != old)
+}
+
+impl Unprovided {
+    /// A build that missed a file, and names a path that it was not given, may be sound at home.
+    pub fn excuse_build(&self, log: &str) -> Option<Unjudged> {
+        let missed = regex::regex!(
+            "No such file|No rule to make target|cannot find|not found|Permission denied"
+        );
+        let named_in_log = |path: &&PathBuf| log.contains(&*path.to_string_lossy());
+        let path = self
+            .in_build
+            .iter()
+            .find(named_in_log)
+            .or(self.in_build.first())?;
+        missed
+            .is_match(log)
+            .then(|| not_provided("the build", path))
+    }
+}
+
+pub fn not_provided(who: &str, path: &Path) -> Unjudged {
+    let folder = path.extension().map_or(path, |_| paths::folder_of(path));
+    let top: PathBuf = folder.components().take(3).collect();
+    Unjudged::new(
+        format!(
+            "{who} needs {}, which is not part of the submission",
+            path.display()
+        ),
+        format!(
+            "If that is the course's, supply it: --provide {}=FOLDER",
+            top.display()
+        ),
+    )
 }

@@ -4,13 +4,13 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
 use super::archive::{self, Budget};
-use super::languages::Language;
-use super::{SubmissionError, Unjudged, headers, make, tree};
+use super::error::{SubmissionError, Unjudged};
+use super::language::{Language, is_code, is_header};
+use super::{includes, litter, paths, source};
 use crate::sandbox::{Sandbox, Scratch};
 use crate::text;
+use crate::tree::{self, Links};
 
 const MOST_NESTED_ARCHIVES: usize = 3;
 
@@ -22,11 +22,26 @@ pub struct Staged {
     pub(super) links: Vec<(PathBuf, PathBuf)>,
     /// Binaries, and documents named as sources, that came with it and were removed.
     pub(super) discarded: Vec<PathBuf>,
+    /// Sources that lie beside a file that came alone, and that it names. They are not copied, as
+    /// they may be another student's.
+    pub(super) left_beside: Vec<PathBuf>,
 }
 
 impl Staged {
     pub fn new(submission: &Path, sandbox: &Sandbox) -> Result<Self, SubmissionError> {
         Self::adjusted(submission, None, None, sandbox)
+    }
+
+    pub(super) fn empty(sandbox: &Sandbox) -> Result<Self, SubmissionError> {
+        let staged = Self {
+            scratch: sandbox.scratch()?,
+            executable: None,
+            links: Vec::new(),
+            discarded: Vec::new(),
+            left_beside: Vec::new(),
+        };
+        fs::create_dir(staged.root())?;
+        Ok(staged)
     }
 
     /// `overlay` is laid over the copy. `secret` is a folder to leave out, should it lie inside.
@@ -37,13 +52,7 @@ impl Staged {
         sandbox: &Sandbox,
     ) -> Result<Self, SubmissionError> {
         let metadata = fs::metadata(submission).map_err(|error| unreadable(submission, error))?;
-        let mut staged = Self {
-            scratch: sandbox.scratch()?,
-            executable: None,
-            links: Vec::new(),
-            discarded: Vec::new(),
-        };
-        fs::create_dir(staged.root())?;
+        let mut staged = Self::empty(sandbox)?;
         let mut budget = Budget::default();
         if metadata.is_dir() {
             staged.copy_folder(submission, secret, &mut budget)?;
@@ -67,7 +76,7 @@ impl Staged {
 
     /// The top of the copy. The rest of the scratch folder is for the build's own files.
     pub fn root(&self) -> PathBuf {
-        self.scratch.path().join("submission")
+        self.scratch.path().join(paths::COPY)
     }
 
     pub fn files(&self) -> io::Result<Vec<PathBuf>> {
@@ -88,18 +97,19 @@ impl Staged {
                 .as_ref()
                 .is_some_and(|secret| path.starts_with(secret))
         };
-        let is_litter = |entry: &walkdir::DirEntry| {
-            archive::is_litter(&entry.file_name().to_string_lossy())
-                || entry.path().join("CACHEDIR.TAG").exists()
-                || entry.path() == self.scratch.path()
-                || is_secret(entry.path())
+        let scratch = self.scratch.path().to_owned();
+        let is_kept = |path: &Path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            !litter::is_litter(&name)
+                && !litter::is_generated_folder(path)
+                && path != scratch
+                && !is_secret(path)
         };
-        let entries = WalkDir::new(&top).min_depth(1).into_iter();
-        for entry in entries.filter_entry(|entry| !is_litter(entry)) {
+        for entry in tree::walk(&top, Links::List, is_kept) {
             let entry = entry.map_err(|error| unreadable(folder, error))?;
-            let relative = entry.path().strip_prefix(&top).unwrap_or(entry.path());
+            let (relative, original) = (&entry.path, top.join(&entry.path));
             let copy = self.root().join(relative);
-            let real = entry.path().canonicalize().ok();
+            let real = original.canonicalize().ok();
             let real =
                 real.filter(|real| real.starts_with(&top) && real.is_file() && !is_secret(real));
             if let Some(real) = real {
@@ -107,9 +117,9 @@ impl Staged {
                 continue;
             }
             budget.spend(relative, 0)?;
-            if entry.file_type().is_dir() {
+            if entry.metadata.is_dir() {
                 fs::create_dir(copy)?;
-            } else if let Ok(target) = fs::read_link(entry.path()) {
+            } else if let Ok(target) = fs::read_link(original) {
                 self.links.push((relative.to_owned(), target));
             }
         }
@@ -121,41 +131,56 @@ impl Staged {
         let name = PathBuf::from(file.file_name().unwrap_or_default());
         let copy = self.root().join(&name);
         copy_file(file, &copy, &name, budget)?;
-        let magic = tree::magic(&copy)?;
+        let magic = paths::magic(&copy)?;
         let is_script = magic.starts_with(b"#!") && Language::of(file).is_none();
-        if is_script || magic.starts_with(b"\x7fELF") {
-            tree::make_executable(&copy)?;
+        if is_script || paths::is_machine_code(&copy) {
+            paths::make_executable(&copy)?;
             self.executable = Some(name);
             return Ok(());
         }
         let mut unread = vec![copy];
         while let Some(source) = unread.pop() {
-            for name in headers::quoted_includes(&tree::read_text(&source)?) {
-                let name = Path::new(&name);
+            let text = paths::read_text(&source)?;
+            for include in includes::list(&text)
+                .iter()
+                .filter(|include| include.is_quoted)
+            {
+                let name = Path::new(&include.name);
                 let (header, copy) = (file.with_file_name(name), self.root().join(name));
-                let is_beside = name.components().count() == 1 && headers::is_header(name);
+                let is_beside = name.components().count() == 1 && is_header(name);
                 if is_beside && header.is_file() && !header.is_symlink() && !copy.exists() {
                     copy_file(&header, &copy, name, budget)?;
                     unread.push(copy);
                 }
             }
+            // A header's functions, a class or a module is usually in a file of its name.
+            let words = source::words(&text);
+            let beside = words.iter().map(|word| {
+                file.with_file_name(word)
+                    .with_extension(file.extension().unwrap_or_default())
+            });
+            let beside = beside
+                .filter(|other| Language::of(file).is_some() && other != file && other.is_file());
+            self.left_beside
+                .extend(beside.filter_map(|other| Some(PathBuf::from(other.file_name()?))));
         }
         Ok(())
     }
 
-    /// Opens archives inside the submission until sources appear. One beside sources is a backup,
-    /// unless those are only scripts, which may be there to plot or test what it holds.
+    /// Opens archives inside the submission until sources appear. One beside sources is a backup
+    /// or data, unless those are only scripts, which may be there to plot or test what it holds.
     fn unpack_nested(&self, budget: &mut Budget) -> Result<(), SubmissionError> {
         for depth in 0.. {
+            self.remove_generated_folders()?;
             let files = self.files()?;
             let archives: Vec<_> = files.iter().filter(|f| archive::is_archive(f)).collect();
-            let languages: Vec<_> = files.iter().filter_map(|file| Language::of(file)).collect();
-            if archives.is_empty()
-                || languages
-                    .iter()
-                    .any(|&language| language != Language::Python)
-            {
+            if archives.is_empty() || files.iter().any(|file| is_compiled(file)) {
                 break;
+            }
+            if files.iter().any(|file| Language::of(file).is_some()) {
+                return archives
+                    .iter()
+                    .try_for_each(|file| self.unpack_if_code(file, budget));
             }
             if depth == MOST_NESTED_ARCHIVES {
                 let reason = format!("archives are nested more than {MOST_NESTED_ARCHIVES} deep");
@@ -164,12 +189,11 @@ impl Staged {
             for file in &archives {
                 let (packed, aside) = (self.root().join(file), self.scratch.path().join("packed"));
                 let aside = aside.join(file.file_name().unwrap_or_default());
-                fs::create_dir_all(tree::folder_of(&aside))?;
+                fs::create_dir_all(paths::folder_of(&aside))?;
                 fs::rename(&packed, &aside)?;
                 // In company, an archive gets a folder of its own, so that it overwrites nothing.
-                let alone = archives.len() == 1 && languages.is_empty();
-                let into = if alone {
-                    tree::folder_of(&packed)
+                let into = if archives.len() == 1 {
+                    paths::folder_of(&packed)
                 } else {
                     &packed
                 };
@@ -180,21 +204,43 @@ impl Staged {
         Ok(())
     }
 
-    /// Removes binaries, and saves sources as the tools on Linux expect them.
+    /// Replaces an archive by a folder of its name, if it holds a compiled program's sources.
+    fn unpack_if_code(&self, file: &Path, budget: &mut Budget) -> Result<(), SubmissionError> {
+        let (packed, trial) = (self.root().join(file), self.scratch.path().join("unpacked"));
+        fs::create_dir(&trial)?;
+        let unpacked = archive::unpack(&packed, &trial, budget);
+        if !tree::files(&trial)?.iter().any(|file| is_compiled(file)) {
+            return Ok(fs::remove_dir_all(trial)?);
+        }
+        unpacked?;
+        fs::remove_file(&packed)?;
+        Ok(fs::rename(trial, packed)?)
+    }
+
+    fn remove_generated_folders(&self) -> io::Result<()> {
+        let (root, mut generated) = (self.root(), Vec::new());
+        let is_kept = |path: &Path| {
+            let is_generated = litter::is_generated_folder(path);
+            generated.extend(is_generated.then(|| path.to_owned()));
+            !is_generated
+        };
+        tree::walk(&root, Links::List, is_kept).try_for_each(|entry| entry.map(drop))?;
+        generated.iter().try_for_each(fs::remove_dir_all)
+    }
+
+    /// Removes what earlier builds made, and saves sources as Unix tools expect them.
     fn tidy(&mut self) -> io::Result<()> {
         for file in self.files()? {
             let path = self.root().join(&file);
-            if Language::of(&file).is_some() && is_document(&path)? {
+            let is_unusable = match is_code(&file) {
+                true => litter::is_document(&path)? || litter::is_generated_makefile(&path)?,
+                false => litter::is_binary(&path)? && self.executable.as_ref() != Some(&file),
+            };
+            if is_unusable {
                 fs::remove_file(path)?;
                 self.discarded.push(file);
-            } else if Language::of(&file).is_some()
-                || headers::is_header(&file)
-                || make::is_makefile(&file)
-            {
+            } else if is_code(&file) {
                 fs::write(&path, text::clean(&fs::read(&path)?))?;
-            } else if is_binary(&path)? && self.executable.as_ref() != Some(&file) {
-                fs::remove_file(path)?;
-                self.discarded.push(file);
             }
         }
         Ok(())
@@ -204,9 +250,9 @@ impl Staged {
     fn lay_over(&self, overlay: &Path) -> Result<(), SubmissionError> {
         let files = self.files()?;
         let sources = files.iter().filter(|file| Language::of(file).is_some());
-        let beside_sources = tree::common_folder(sources.map(PathBuf::as_path));
+        let beside_sources = paths::common_folder(sources.map(PathBuf::as_path));
         for new in tree::files(overlay).map_err(|error| unreadable(overlay, error))? {
-            let like = files.iter().filter(|old| tree::ends_with(old, &new));
+            let like = files.iter().filter(|old| paths::ends_with(old, &new));
             let old = like.min_by_key(|old| old.components().count());
             let place = old.cloned().unwrap_or_else(|| beside_sources.join(&new));
             let copy = self.root().join(place);
@@ -214,6 +260,10 @@ impl Staged {
         }
         Ok(())
     }
+}
+
+fn is_compiled(file: &Path) -> bool {
+    Language::of(file).is_some_and(|language| language != Language::Python)
 }
 
 fn copy_file(
@@ -224,32 +274,7 @@ fn copy_file(
 ) -> Result<(), SubmissionError> {
     let unreadable = |error| unreadable(from, error);
     budget.spend(name, fs::metadata(from).map_err(unreadable)?.len())?;
-    Ok(tree::write(to, &fs::read(from).map_err(unreadable)?)?)
-}
-
-/// Whether a file is a PDF or a word processor's, whatever its name says.
-fn is_document(path: &Path) -> io::Result<bool> {
-    let magic = tree::magic(path)?;
-    Ok([&b"%PDF"[..], br"{\rtf", b"PK\x03\x04"]
-        .iter()
-        .any(|known| magic.starts_with(known)))
-}
-
-/// Whether a file is a compiler's product, for Linux, macOS, Windows or the JVM.
-fn is_binary(path: &Path) -> io::Result<bool> {
-    const MAGIC: [&[u8]; 6] = [
-        b"\x7fELF",
-        b"\xcf\xfa\xed\xfe",
-        b"\xca\xfe\xba\xbe",
-        b"MZ\x90\0",
-        b"!<arch>",
-        b"gpch",
-    ];
-    let (name, magic) = (tree::lower_name(path), tree::magic(path)?);
-    let by_name = [".o", ".obj", ".exe", ".pyc"]
-        .iter()
-        .any(|end| name.ends_with(end));
-    Ok(by_name || MAGIC.iter().any(|known| magic.starts_with(known)))
+    Ok(paths::write(to, &fs::read(from).map_err(unreadable)?)?)
 }
 
 fn unreadable(path: &Path, cause: impl std::fmt::Display) -> SubmissionError {

@@ -1,0 +1,136 @@
+//! Reads what a run's end says beyond its status: a crash that looks like an exit, or a failure
+//! that is not the program's.
+
+use regex::regex;
+
+use super::error::Unjudged;
+use super::languages::python::{UNCAUGHT, missing_module};
+use super::program::Program;
+use super::{paths, provide};
+use crate::sandbox::Status;
+use crate::text;
+
+#[derive(Debug, PartialEq)]
+pub enum Diagnosis {
+    /// What the program died of, such as "an uncaught NameError: name 'x' is not defined". Escaped.
+    Crash(String),
+    /// It holds only for a case that fails, since a program may do without what it missed.
+    Unjudged(Unjudged),
+}
+
+impl Program {
+    pub fn diagnose(&self, status: Status, stderr: &[u8]) -> Option<Diagnosis> {
+        if stderr.is_empty() {
+            return None;
+        }
+        let said = text::decode(stderr);
+        let excuse = missing(&said, self).or_else(|| self.shut_out(&said));
+        let crash = || {
+            crash(status, &said).map(|cause| {
+                Diagnosis::Crash(text::excerpt(cause.as_bytes(), 1, text::Keep::Start))
+            })
+        };
+        excuse.map(Diagnosis::Unjudged).or_else(crash)
+    }
+
+    /// For a failed case whose arguments, input or command are `given`: whether it names a
+    /// provided folder that this tier of the sandbox cannot put at its path.
+    pub fn misses_provided_path(&self, given: &[u8]) -> Option<Unjudged> {
+        let unmounted = self.built.provided.iter().filter(|provided| {
+            self.access
+                .mounts
+                .iter()
+                .all(|mount| mount.path != provided.path)
+        });
+        let mut paths = unmounted.map(|provided| provided.path.to_string_lossy());
+        let path = paths.find(|path| memchr::memmem::find(given, path.as_bytes()).is_some())?;
+        Some(Unjudged::new(
+            format!(
+                "the program needs {path}, which cannot be put at that path without namespaces"
+            ),
+            "Grade where `gridmark doctor` shows namespaces on.",
+        ))
+    }
+
+    fn shut_out(&self, said: &str) -> Option<Unjudged> {
+        let refusal = regex!(
+            r"(?m)^.*(?:Permission denied|Read-only file system|No such file|Errno (?:2|13|30)\]).*$"
+        );
+        let root = self.files().to_string_lossy();
+        refusal.find_iter(said).find_map(|line| {
+            let line = line.as_str();
+            let mut unprovided = self.built.unprovided.iter();
+            if let Some(path) = unprovided.find(|path| line.contains(&*path.to_string_lossy())) {
+                return Some(provide::not_provided("the program", path));
+            }
+            let is_beside_itself = line.contains(&*root) && !line.contains("No such file");
+            let beside_itself = is_beside_itself.then(|| {
+                Unjudged::new(
+                    "the program writes beside its own source, where cases may not write",
+                    "Run it from a case with `run`, which has a writable copy of the submission.",
+                )
+            });
+            beside_itself.or_else(|| self.misses_provided_path(line.as_bytes()))
+        })
+    }
+}
+
+/// A module, a library or a facility that this machine lacks.
+fn missing(said: &str, program: &Program) -> Option<Unjudged> {
+    if let Some(found) = regex!(r"No module named '?([\w.]+)")
+        .captures_iter(said)
+        .last()
+    {
+        // The misspelt part of a package that was handed in is the student's own mistake.
+        let top = found[1].split('.').next().unwrap_or_default();
+        let is_part = |part: &std::ffi::OsStr| paths::stem(part.as_ref()) == top;
+        let is_own = found[1].contains('.')
+            && program
+                .built
+                .files
+                .iter()
+                .any(|file| file.iter().any(is_part));
+        return (!is_own).then(|| missing_module(&found[1]));
+    }
+    let lacking = regex!(
+        r"error while loading shared libraries: [^\n]*|Library not loaded: \S+|version `GLIBC\w*_[\d.]+' not found|ImportError: \S+\.so\S*: cannot open shared object file|NoClassDefFoundError: [\w/$]+\n|UnsupportedClassVersionError|HeadlessException|no display name and no \$DISPLAY|Error occurred during initialization of VM|unable to create native thread|LeakSanitizer has encountered a fatal error|Shadow memory range interleaves|ReserveShadowMemoryRange failed"
+    );
+    let what = lacking.find(said)?.as_str().trim_end();
+    Some(Unjudged::new(
+        format!("the program needs something that this machine does not give it: {what}"),
+        "Install what it needs, or grade it on the course's own machines.",
+    ))
+}
+
+/// Each runtime marks an uncaught error in a way that logging a caught one does not.
+fn crash(status: Status, said: &str) -> Option<String> {
+    let sanitizer = regex!(
+        r"(?m)^==\d+== ?(?:ERROR|WARNING): (\w+Sanitizer: [\w-]+(?: memory leaks)?)|^\S+:\d+:\d+: (runtime error: .*)"
+    );
+    if let Some(found) = sanitizer.captures(said) {
+        return Some(format!(
+            "a sanitizer's report: {}",
+            found.extract::<1>().1[0]
+        ));
+    }
+    if let Some((_, traceback)) = said.rsplit_once(UNCAUGHT) {
+        // The last of a chain of exceptions is the one that was not caught.
+        let last = traceback
+            .rsplit("Traceback (most recent call last):\n")
+            .next()?;
+        let error = last
+            .lines()
+            .find(|line| !line.is_empty() && !line.starts_with(' '));
+        return Some(format!("an uncaught {}", error.unwrap_or("exception")));
+    }
+    let java = regex!(r#"Exception in thread "([^"\n]*)" (?:[a-z]\w*\.)*([^\n]+)(?s:.*?)\n\tat "#);
+    let is_fatal = |thread: &str| thread == "main" || status != Status::Exited(0);
+    if let Some(found) = java.captures_iter(said).find(|found| is_fatal(&found[1])) {
+        return Some(format!("an uncaught {}", &found[2]));
+    }
+    let panic = regex!(r"thread '[^'\n]*' (?:\(\d+\) )?panicked at [^\n]*:\d+:\d+:\n(.*)");
+    let found = panic
+        .captures(said)
+        .filter(|_| status == Status::Exited(101))?;
+    Some(format!("a panic: {}", &found[1]))
+}
