@@ -99,7 +99,7 @@ impl<'a> Grader<'a> {
     ) -> Result<Report, GradeError> {
         let (mut report, ok, log) = match build {
             Build::Unjudged(why) => return Ok(self.unjudged(name, why.clone())),
-            Build::Failed { reason, log } => (self.not_built(name, reason), false, log),
+            Build::Failed { reason, log, .. } => (self.not_built(name, reason), false, log),
             Build::Built { program, log } => match self.grade_program(name, program, choices) {
                 Err(GradeError::Unjudged(why)) => (self.unjudged(name, why), true, log),
                 report => (report?, true, log),
