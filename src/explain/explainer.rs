@@ -1,31 +1,175 @@
 //! Decides which reruns a failure is worth, and makes them.
 
-use super::place::SourcePlace;
-use crate::sandbox::{Limits, Observation, Sandbox};
-use crate::submission::Program;
+use std::sync::OnceLock;
+
+use super::blame::{self, Located, Tolerated};
+use super::checked::{Checked, FreshMemory};
+use super::place::{FaultKind, SourcePlace};
+use crate::sandbox::{Limits, Observation, Sandbox, Status};
+use crate::submission::{Language, Program};
+
+const RUST_PANIC: i32 = 101;
 
 /// Runs one case again, with another program and other limits. `None` means that it could not.
 pub type Rerun<'r> = &'r dyn Fn(&Program, Limits) -> Option<Observation>;
 
-/// Explains the failures of one program, from any number of threads. It finds no place yet.
-pub struct Explainer<'a>(std::marker::PhantomData<&'a Program>);
+/// Explains the failures of one program, from any number of threads. It builds nothing until it
+/// is first asked.
+pub struct Explainer<'a> {
+    sandbox: &'a Sandbox,
+    program: &'a Program,
+    plain: OnceLock<Option<Checked>>,
+    sanitized: OnceLock<Option<Checked>>,
+    tolerated: OnceLock<Tolerated>,
+}
+
+/// A run as it was graded, and the way to repeat it.
+struct Graded<'r> {
+    seen: &'r Observation,
+    limits: Limits,
+    rerun: Rerun<'r>,
+}
 
 impl<'a> Explainer<'a> {
-    pub fn new(_: &'a Sandbox, _: &'a Program) -> Self {
-        Self(std::marker::PhantomData)
+    pub fn new(sandbox: &'a Sandbox, program: &'a Program) -> Self {
+        Self {
+            sandbox,
+            program,
+            plain: OnceLock::new(),
+            sanitized: OnceLock::new(),
+            tolerated: OnceLock::new(),
+        }
     }
 
+    /// Whether the program's language lets a misuse of memory go unreported.
     pub fn needs_sanitizers(&self) -> bool {
-        false
+        self.program.is_native() && self.program.language() != Some(Language::Rust)
     }
 
+    /// Whether it needs them and cannot be built with them.
     pub fn lacks_sanitizers(&self) -> bool {
-        false
+        self.needs_sanitizers() && self.sanitized().is_none()
     }
 
-    pub fn learn_from_pass(&self, _passed: &Observation, _: Limits, _: Rerun) {}
+    /// Reruns a case that passed, so that the faults which it has too are not blamed for failures.
+    pub fn learn_from_pass(&self, seen: &Observation, limits: Limits, rerun: Rerun) {
+        let passed = Graded {
+            seen,
+            limits,
+            rerun,
+        };
+        if self.needs_sanitizers()
+            && let Some(checked) = self.sanitized()
+            && let Some(faults) = self.repeat(
+                checked,
+                &passed,
+                FreshMemory::Untouched,
+                checked.limits(seen, limits),
+            )
+        {
+            self.tolerated
+                .get_or_init(|| faults.iter().map(Located::line).collect());
+        }
+    }
 
-    pub fn place(&self, _first: &Observation, _: Limits, _: Rerun) -> Option<SourcePlace> {
-        None
+    /// Where a run that was made under `limits` went wrong. It takes two reruns at most.
+    pub fn place(&self, seen: &Observation, limits: Limits, rerun: Rerun) -> Option<SourcePlace> {
+        let graded = Graded {
+            seen,
+            limits,
+            rerun,
+        };
+        if self.needs_sanitizers() {
+            return self.by_rerun(self.sanitized()?, &graded);
+        }
+        let plain = self.plain()?;
+        let told = self.describe(plain, &plain.faults(self.sandbox, seen), &graded);
+        if !self.program.is_native() {
+            let was_stopped = matches!(seen.status, Status::Exceeded(_));
+            return told.or_else(|| was_stopped.then(|| self.by_rerun(plain, &graded))?);
+        }
+        // A Rust panic names a line, perhaps a library's. Only a debug build names the function.
+        let ended_well = matches!(seen.status, Status::Exited(status) if status != RUST_PANIC);
+        let is_worth_a_build = told.is_some() || graded.crashed() || !ended_well;
+        is_worth_a_build
+            .then(|| self.by_rerun(self.sanitized()?, &graded))?
+            .or(told)
+    }
+
+    fn by_rerun(&self, checked: &Checked, graded: &Graded) -> Option<SourcePlace> {
+        let roomy = checked.limits(graded.seen, graded.limits);
+        let faults = self.repeat(checked, graded, FreshMemory::Untouched, roomy)?;
+        let is_conclusive = |faults: &[Located]| blame::is_conclusive(faults, self.tolerated.get());
+        // A crash that is still unexplained may need the stack as small as it was, or may come of
+        // a pointer that was never set.
+        if graded.crashed() && !is_conclusive(&faults) {
+            let tight = Limits {
+                stack_kib: graded.limits.stack_kib,
+                ..roomy
+            };
+            let second = self.repeat(checked, graded, FreshMemory::Filled, tight);
+            if let Some(second) = second.filter(|second| is_conclusive(second)) {
+                return self.describe(checked, &second, graded);
+            }
+        }
+        self.describe(checked, &faults, graded)
+    }
+
+    /// The faults of a rerun, but for those that only its slowness or its large frames brought about.
+    fn repeat(
+        &self,
+        checked: &Checked,
+        graded: &Graded,
+        fresh: FreshMemory,
+        limits: Limits,
+    ) -> Option<Vec<Located>> {
+        let seen = (graded.rerun)(&checked.program(fresh), limits)?;
+        let was_stopped = matches!(graded.seen.status, Status::Exceeded(_));
+        let mut faults = checked.faults(self.sandbox, &seen);
+        faults.retain(|found| match found.fault.kind {
+            FaultKind::StillRunning | FaultKind::WaitingForInput => was_stopped,
+            // An optimiser can turn an endless recursion into an endless loop.
+            FaultKind::StackOverflow => graded.crashed() || was_stopped,
+            _ => true,
+        });
+        Some(faults)
+    }
+
+    fn describe(
+        &self,
+        checked: &Checked,
+        faults: &[Located],
+        graded: &Graded,
+    ) -> Option<SourcePlace> {
+        let (chosen, evidence) = blame::choose(faults, self.tolerated.get(), graded.crashed())?;
+        checked.reader.describe(chosen, evidence, faults)
+    }
+
+    fn plain(&self) -> Option<&Checked> {
+        let make = || self.checked(self.program.clone(), String::new());
+        self.plain.get_or_init(make).as_ref()
+    }
+
+    fn sanitized(&self) -> Option<&Checked> {
+        let make = || {
+            let (program, log) = self.program.with_sanitizers(self.sandbox)?;
+            self.checked(program, log)
+        };
+        self.sanitized.get_or_init(make).as_ref()
+    }
+
+    fn checked(&self, program: Program, build_log: String) -> Option<Checked> {
+        let scratch = self.sandbox.scratch().ok()?;
+        Some(Checked::new(program, build_log, scratch.path().parent()?))
+    }
+}
+
+impl Graded<'_> {
+    /// A shell reports a child that died of SIGILL to SIGSEGV as 128 plus the signal.
+    fn crashed(&self) -> bool {
+        matches!(
+            self.seen.status,
+            Status::Signalled(_) | Status::Exited(132..=139)
+        )
     }
 }

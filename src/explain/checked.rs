@@ -1,0 +1,115 @@
+//! A program in the form that reports its own faults, and the faults that it reports.
+
+use std::path::Path;
+use std::time::Duration;
+
+use super::blame::Located;
+use super::parse;
+use super::place::FaultKind;
+use super::reader::Reader;
+use super::sources::Sources;
+use super::symbols::Symbols;
+use crate::sandbox::{Limits, Observation, Sandbox, Signal, Status};
+use crate::submission::{Language, Program};
+
+/// Unoptimised code with redzones has larger frames, and runs slower.
+const STACK_FACTOR: u64 = 8;
+const TIME_FACTOR: u32 = 10;
+const SPARE_TIME: Duration = Duration::from_secs(1);
+const SPARE_MEMORY_KIB: u64 = 256 << 10;
+
+/// Both runtimes get these, as either may own the signal handlers.
+const SHARED_OPTIONS: &str =
+    "symbolize=0:color=never:print_summary=0:handle_abort=1:handle_sigill=1";
+/// Leaks make nothing fail. The graded run's `malloc` can return null, so this one's may too.
+const ADDRESS_OPTIONS: &str = "halt_on_error=0:detect_leaks=0:allocator_may_return_null=1:\
+    detect_odr_violation=0:detect_stack_use_after_return=1:quarantine_size_mb=64:\
+    malloc_context_size=12:print_legend=0";
+
+/// What memory holds before the program writes to it.
+#[derive(Clone, Copy)]
+pub enum FreshMemory {
+    /// Mostly zeros, as in the graded run, where a forgotten initialisation often does no harm.
+    Untouched,
+    /// A pattern that is no valid address.
+    Filled,
+}
+
+pub struct Checked {
+    program: Program,
+    pub reader: Reader,
+    symbols: Symbols,
+}
+
+impl Checked {
+    pub fn new(program: Program, build_log: String, scratch_root: &Path) -> Self {
+        let sources = Sources::new(program.files(), program.own_files(), scratch_root);
+        Self {
+            reader: Reader { sources, build_log },
+            symbols: Symbols::default(),
+            program,
+        }
+    }
+
+    pub fn program(&self, fresh: FreshMemory) -> Program {
+        let filled_bytes = match fresh {
+            FreshMemory::Untouched => 0,
+            FreshMemory::Filled => 1 << 20,
+        };
+        let address =
+            format!("{SHARED_OPTIONS}:{ADDRESS_OPTIONS}:max_malloc_fill_size={filled_bytes}");
+        self.program.clone().with_env([
+            ("ASAN_OPTIONS", address),
+            (
+                "UBSAN_OPTIONS",
+                format!("{SHARED_OPTIONS}:print_stacktrace=1"),
+            ),
+            ("PYTHONFAULTHANDLER", "1".to_owned()),
+            ("RUST_BACKTRACE", "1".to_owned()),
+        ])
+    }
+
+    /// Room to repeat a run that took `first` under `limits`, and a signal that asks where it is.
+    pub fn limits(&self, first: &Observation, limits: Limits) -> Limits {
+        let cpu = (first.usage.cpu * TIME_FACTOR + SPARE_TIME).min(limits.cpu);
+        let is_java = self.program.language() == Some(Language::Java);
+        let mut roomy = Limits {
+            cpu,
+            wall: limits.wall.max(cpu),
+            stop_signal: Some(if is_java { Signal::QUIT } else { Signal::ABORT }),
+            ..limits
+        };
+        if first.waiting_for_input {
+            roomy.wall = cpu;
+        }
+        if self.program.is_native() {
+            roomy.stack_kib = limits.stack_kib.saturating_mul(STACK_FACTOR);
+            roomy.memory_kib =
+                (limits.memory_kib.min(first.usage.peak_kib)).saturating_mul(4) + SPARE_MEMORY_KIB;
+        }
+        roomy
+    }
+
+    /// The faults that a run reported at the student's own lines.
+    pub fn faults(&self, sandbox: &Sandbox, seen: &Observation) -> Vec<Located> {
+        let mut faults = parse::faults(&seen.stderr);
+        // A terminal and `2>&1` put a traceback on stdout, and Java lists its threads there.
+        if faults.is_empty() {
+            faults = parse::faults(&seen.stdout);
+        }
+        if let (Some(fault), Status::Exceeded(_)) = (faults.last_mut(), seen.status)
+            && fault.kind == FaultKind::Abort
+        {
+            let (kind, what) = match seen.waiting_for_input {
+                true => (
+                    FaultKind::WaitingForInput,
+                    "was waiting for input here when it was stopped",
+                ),
+                false => (FaultKind::StillRunning, "was here when it was stopped"),
+            };
+            (fault.kind, fault.what) = (kind, what.to_owned());
+        }
+        self.symbols.resolve(sandbox, &self.program, &mut faults);
+        self.reader.locate(faults)
+    }
+}

@@ -1,0 +1,98 @@
+//! A fault as a sanitizer or a language's runtime reports it, before its frames are looked up.
+
+use super::place::FaultKind;
+
+/// More frames than these add nothing: a deeper stack repeats itself.
+pub const MOST_FRAMES: usize = 256;
+
+/// A regular expression that is compiled on first use.
+macro_rules! pattern {
+    ($text:expr) => {{
+        static PATTERN: std::sync::LazyLock<regex::Regex> =
+            std::sync::LazyLock::new(|| regex::Regex::new($text).expect("the pattern is valid"));
+        &*PATTERN
+    }};
+}
+pub(super) use pattern;
+
+/// Its text comes from the program's output, and is not escaped.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub what: String,
+    pub effect: Effect,
+    /// The innermost call first.
+    pub stack: Vec<Frame>,
+    /// Other stacks, each with the start of a sentence such as "the block was allocated".
+    pub related: Vec<(&'static str, Vec<Frame>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// Undefined behaviour that is often harmless, such as an overflow in a hash function.
+    Remark,
+    /// The program read memory that is not its own, and went on.
+    BadRead,
+    /// The program changed or freed memory that is not its own, and went on.
+    BadWrite,
+    /// The program ended here.
+    Fatal,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Frame {
+    /// An offset into an executable or a library.
+    Address {
+        module: String,
+        offset: u64,
+    },
+    Source(Location),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Location {
+    pub file: String,
+    pub line: usize,
+    pub function: Option<String>,
+}
+
+impl Fault {
+    pub fn new(kind: FaultKind, effect: Effect, what: impl Into<String>) -> Self {
+        Self {
+            kind,
+            what: what.into(),
+            effect,
+            stack: Vec::new(),
+            related: Vec::new(),
+        }
+    }
+
+    pub fn stack_overflow() -> Self {
+        let what = "overflows the stack: calls go too deep, or local variables are too large";
+        Self::new(FaultKind::StackOverflow, Effect::Fatal, what)
+    }
+
+    /// What a runtime reports on `abort()`, and also on the signal that stops it at a limit.
+    pub fn abort() -> Self {
+        Self::new(FaultKind::Abort, Effect::Fatal, "aborts the program")
+    }
+
+    pub fn with_stack(self, frames: impl IntoIterator<Item = Frame>) -> Self {
+        let stack = frames.into_iter().take(MOST_FRAMES).collect();
+        Self { stack, ..self }
+    }
+
+    pub fn misuses_memory(&self) -> bool {
+        matches!(self.effect, Effect::BadRead | Effect::BadWrite)
+    }
+}
+
+impl Frame {
+    pub fn source(file: &str, line: &str, function: Option<&str>) -> Option<Self> {
+        Some(Self::Source(Location {
+            file: file.to_owned(),
+            line: line.parse().ok().filter(|&line| line > 0)?,
+            function: function.map(str::to_owned),
+        }))
+    }
+}

@@ -1,0 +1,103 @@
+//! Takes a reported fault to the student's own line, and writes it up.
+
+use std::path::Path;
+
+use super::blame::{self, Evidence, Located};
+use super::fault::{Effect, Fault, Location};
+use super::parse;
+use super::place::SourcePlace;
+use super::sources::{Sources, one_line};
+
+const MOST_CALLERS: usize = 3;
+
+pub struct Reader {
+    pub sources: Sources,
+    pub build_log: String,
+}
+
+/// The place that a crashed run's output names among the files in `root`. It starts no process.
+pub fn place_in(output: &[u8], root: &Path) -> Option<SourcePlace> {
+    let reader = Reader {
+        sources: Sources::new(root, crate::tree::files(root).ok()?, root),
+        build_log: crate::text::decode(output),
+    };
+    let faults = reader.locate(parse::faults(output));
+    let (chosen, evidence) = blame::choose(&faults, None, true)?;
+    reader.describe(chosen, evidence, &faults)
+}
+
+impl Reader {
+    /// Those of the faults that have a frame in the student's files.
+    pub fn locate(&self, faults: Vec<Fault>) -> Vec<Located> {
+        let located = faults.into_iter().filter_map(|fault| {
+            let first_own = |(label, stack): &(_, Vec<_>)| {
+                Some((*label, self.sources.own_frames(stack).into_iter().next()?))
+            };
+            let related = fault.related.iter().filter_map(first_own).collect();
+            let stack = self.sources.own_frames(&fault.stack);
+            Located::new(fault, stack, related)
+        });
+        located.collect()
+    }
+
+    /// `chosen` is one of `faults`.
+    pub fn describe(
+        &self,
+        chosen: &Located,
+        evidence: Evidence,
+        faults: &[Located],
+    ) -> Option<SourcePlace> {
+        let (at, fault) = (&chosen.at, &chosen.fault);
+        let short = |at: &Location| one_line(&format!("{}:{}", at.file, at.line));
+        let long = |at: &Location| match &at.function {
+            Some(function) => format!("{} in {}", short(at), one_line(function)),
+            None => short(at),
+        };
+        let related = chosen.related.iter();
+        let mut notes: Vec<_> = related
+            .map(|(event, at)| format!("{event} at {}", short(at)))
+            .collect();
+        if !chosen.callers.is_empty() {
+            let callers: Vec<_> = chosen.callers.iter().take(MOST_CALLERS).map(long).collect();
+            notes.push(format!("called from {}", callers.join(", from ")));
+        }
+        let (when, other) = match fault.effect {
+            Effect::Fatal => (
+                "earlier",
+                faults.iter().find(|other| other.fault.misuses_memory()),
+            ),
+            _ => (
+                "later",
+                faults
+                    .iter()
+                    .find(|other| other.fault.effect == Effect::Fatal),
+            ),
+        };
+        if let Some(other) = other.filter(|other| other.at != *at) {
+            let what = self.sources.message(&other.fault.what);
+            notes.push(format!("{when} in the run, {} {what}", long(&other.at)));
+        }
+        let caveat = match evidence {
+            Evidence::EndedThere => None,
+            Evidence::Likely => {
+                Some("run-time checks saw this in the failing case; it may be the cause")
+            }
+            Evidence::AlsoInPassing => {
+                Some("a case that passes does this too, so it may not be the cause")
+            }
+            Evidence::Unknown => Some("this is often harmless, so it may not be the cause"),
+        };
+        notes.extend(caveat.map(str::to_owned));
+        Some(SourcePlace {
+            file: one_line(&at.file),
+            line: at.line,
+            function: at.function.as_deref().map(one_line),
+            what: self.sources.message(&fault.what),
+            kind: fault.kind,
+            source: self.sources.lines_around(at)?,
+            notes,
+            warning: self.sources.warning(&self.build_log, at, fault.kind),
+            incidental: matches!(evidence, Evidence::AlsoInPassing | Evidence::Unknown),
+        })
+    }
+}

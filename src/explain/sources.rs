@@ -1,0 +1,129 @@
+//! A built submission's own files: which frames lie in them, their lines, and their warnings.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use super::fault::{Frame, Location, pattern};
+use super::place::{FaultKind, SourceLine};
+use crate::text;
+
+const LONGEST_LINE: usize = 200;
+const LARGEST_SOURCE: u64 = 8 << 20;
+
+pub struct Sources {
+    root: PathBuf,
+    /// Holds every build and every run, so also the copies in which shell lines run.
+    scratch_root: PathBuf,
+    files: Vec<PathBuf>,
+}
+
+impl Sources {
+    pub fn new(root: &Path, files: Vec<PathBuf>, scratch_root: &Path) -> Self {
+        Self {
+            root: root.to_owned(),
+            scratch_root: scratch_root.to_owned(),
+            files,
+        }
+    }
+
+    /// The frames that are in the student's files, named as the student knows them.
+    pub fn own_frames(&self, stack: &[Frame]) -> Vec<Location> {
+        let mut found = HashMap::new();
+        let own = stack.iter().filter_map(|frame| {
+            let Frame::Source(location) = frame else {
+                return None;
+            };
+            let file = found
+                .entry(&location.file)
+                .or_insert_with(|| self.find(&location.file));
+            Some(Location {
+                file: file.as_ref()?.to_string_lossy().into_owned(),
+                ..location.clone()
+            })
+        });
+        own.collect()
+    }
+
+    /// The student's file that a tool calls `named`, from a folder that we may not know.
+    fn find(&self, named: &str) -> Option<&Path> {
+        let named = normalise(Path::new(named));
+        let files = || self.files.iter().map(PathBuf::as_path);
+        if let Ok(inside) = named.strip_prefix(&self.root) {
+            return files().find(|file| *file == inside);
+        }
+        if named.is_absolute() && !named.starts_with(&self.scratch_root) {
+            return None;
+        }
+        let ends_named = files().filter(|file| named.ends_with(file));
+        ends_named
+            .max_by_key(|file| file.as_os_str().len())
+            .or_else(|| {
+                let mut longer = files().filter(|file| file.ends_with(&named));
+                longer.next().filter(|_| longer.next().is_none())
+            })
+    }
+
+    /// The line and its neighbours, or nothing if the file has no such line.
+    pub fn lines_around(&self, at: &Location) -> Option<Vec<SourceLine>> {
+        let path = self.root.join(&at.file);
+        fs::metadata(&path)
+            .ok()
+            .filter(|file| file.len() <= LARGEST_SOURCE)?;
+        let source = text::decode(&fs::read(path).ok()?);
+        source.lines().nth(at.line - 1)?;
+        let numbered = (1..).zip(source.lines());
+        let near = numbered.filter(|(number, line): &(usize, &str)| {
+            *number == at.line || (number.abs_diff(at.line) == 1 && !line.trim().is_empty())
+        });
+        let shown = near.map(|(number, line)| SourceLine {
+            number,
+            text: one_line(line.replace('\t', "    ").trim_end()),
+        });
+        Some(shown.collect())
+    }
+
+    /// The first warning in a build's log that points at the fault.
+    pub fn warning(&self, log: &str, at: &Location, kind: FaultKind) -> Option<String> {
+        let warning = pattern!(r"^(.+?):([0-9]+):[0-9]+: warning: (.+)$");
+        let warnings = log.lines().filter_map(|line| {
+            let (_, [file, line, message]) = warning.captures(line)?.extract();
+            Some((file, line.parse::<usize>().ok()?, message))
+        });
+        let pointing = warnings.filter(|&(file, line, message)| {
+            let is_here = match kind {
+                // The sanitizer points at the function's first line, and the compiler at its last.
+                FaultKind::MissingReturn => line >= at.line && message.contains("return-type"),
+                _ => line == at.line && !message.contains("-Wunused"),
+            };
+            is_here && self.find(file) == Some(Path::new(&at.file))
+        });
+        let (.., message) = pointing.min_by_key(|&(_, line, _)| line)?;
+        Some(one_line(message))
+    }
+
+    /// A program's message, fit for a report: without our temporary folders, escaped and short.
+    pub fn message(&self, message: &str) -> String {
+        one_line(&message.replace(&format!("{}/", self.root.display()), ""))
+    }
+}
+
+pub fn one_line(line: &str) -> String {
+    match line.char_indices().nth(LONGEST_LINE) {
+        Some((end, _)) => text::escape(&line[..end]) + "…",
+        None => text::escape(line),
+    }
+}
+
+/// A path without `.` and `..`, which need not exist any more.
+fn normalise(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(plain.pop()),
+            other => plain.push(other),
+        }
+    }
+    plain
+}
