@@ -15,6 +15,8 @@ mod reader;
 mod sanitizer;
 mod sources;
 mod symbols;
+#[cfg(test)]
+mod tests;
 mod traceback;
 
 pub use check::check;

@@ -30,7 +30,7 @@ pub struct SourceLine {
 
 /// The sort of a fault, which is the same in any program and any language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[serde(rename_all = "snake_case")]
 pub enum FaultKind {
     NullPointer,
     BadPointer,

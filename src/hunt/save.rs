@@ -8,7 +8,7 @@ use toml_edit::{Array, InlineTable, Table, value};
 
 use super::examine::Found;
 use super::oracle::derive_seed;
-use crate::suite::{Batch, Compare, Suite};
+use crate::suite::{Batch, Suite};
 use crate::text;
 
 pub struct Saved {
@@ -115,13 +115,7 @@ fn entry(found: &Found, batch: &Batch, suite: &Suite, name: &str) -> Table {
         entry["ignore_case"] = value(true);
     }
     if case.compare != suite.compare {
-        entry["compare"] = match &case.compare {
-            Compare::Tolerance(distance) => {
-                value(InlineTable::from_iter([("tolerance", *distance)]))
-            }
-            Compare::Checker(command) => value(InlineTable::from_iter([("checker", command)])),
-            named => value(named.name()),
-        };
+        entry["compare"] = value(case.compare.to_toml());
     }
     entry
 }

@@ -3,7 +3,7 @@
 use super::generator::Input;
 use super::oracle::Response;
 use crate::grade::GradeError;
-use crate::suite::{Batch, Case, CaseKind, Expected, Feed, Suite, Text};
+use crate::suite::{Batch, Case, CaseKind, Compare, Expected, Feed, Suite, Text};
 
 /// A larger case is slow under the sanitizers, and its mutants are no better.
 const LARGEST_SEED: usize = 64 << 10;
@@ -68,11 +68,12 @@ impl Seed {
 
     /// Runs as this case does, on `input`, and is checked as `model` is.
     pub fn judged_like(&self, model: &Seed, input: &Input, response: Response) -> Case {
+        // The reference's whole output is no answer for a case that wants a part, or a pattern.
         let checks_stdout = model
             .case
             .batch()
             .is_some_and(|batch| batch.answer.text().is_some())
-            && !matches!(model.case.compare.name(), "contains" | "regex");
+            && !matches!(model.case.compare, Compare::Contains | Compare::Regex);
         let mut case = input.in_case(&self.blank, checks_stdout.then_some(response.stdout));
         case.compare = model.case.compare.clone();
         if let CaseKind::Batch(batch) = &mut case.kind {

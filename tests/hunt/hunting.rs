@@ -66,9 +66,23 @@ fn a_correct_program_is_not_accused() {
         ("crossword", "crossword/correct"),
     ] {
         let solution = in_checkout(&format!("tests/submissions/{solution}"));
-        let hunt = rig.json(&format!("hunt {suite} {solution} --seconds 1"), 0);
-        assert_eq!(hunt["found"], Value::Null);
-        assert!(hunt["tried"].as_u64().unwrap() > 0);
+        for mode in ["", "--fuzz"] {
+            let hunt = rig.json(&format!("hunt {suite} {solution} --seconds 1 {mode}"), 0);
+            assert_eq!(hunt["found"], Value::Null);
+        }
+    }
+}
+
+#[test]
+fn tried_counts_the_inputs_up_to_the_first_that_fails() {
+    let fresh = |recipe| format!("[[case]]\nname = {recipe:?}\ngenerate = {recipe:?}\n");
+    let cases = ["a", "b", "c", "d", "e", "f"].map(fresh).concat();
+    let rig = Rig::echoing("reference = \"same\"\ngenerator = \"generate\"", &cases);
+    rig.script("suite/same", "cat")
+        .script("suite/generate", "echo $2");
+    for (letter, tried) in [("a", 1), ("f", 6)] {
+        rig.script("wrong", &format!("tr {letter} x"));
+        assert_eq!(rig.json("hunt suite wrong", 1)["tried"], tried);
     }
 }
 
