@@ -2,6 +2,7 @@
 //! `cargo bench` runs all the sections; `cargo bench -- NAME` runs one.
 
 mod boggle;
+mod class;
 mod crossword;
 mod grader;
 mod measure;
@@ -14,6 +15,7 @@ type Section = (&'static str, fn(&Path));
 const SECTIONS: &[Section] = &[
     ("cases", grader::cases),
     ("class", grader::class),
+    ("realistic", class::realistic),
     ("boggle", boggle::run),
     ("crossword", crossword::run),
 ];
