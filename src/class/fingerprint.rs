@@ -9,7 +9,6 @@ use sha2::{Digest, Sha256};
 use super::error::ClassError;
 use crate::grade::{Grader, Options};
 use crate::submission::archive::{self, Budget};
-use crate::suite::{Compare, Overrides};
 use crate::tree::{self, Links};
 
 #[derive(Clone, Default)]
@@ -17,11 +16,7 @@ pub struct Fingerprint(Sha256);
 
 impl Fingerprint {
     /// What the whole class shares. `ours` are this run's paths, which may lie in the suite's folder.
-    pub fn of_settings(
-        grader: &Grader,
-        overrides: &Overrides,
-        ours: &[PathBuf],
-    ) -> Result<Self, ClassError> {
+    pub fn of_settings(grader: &Grader, ours: &[PathBuf]) -> Result<Self, ClassError> {
         let options = &grader.options;
         // Where the suite and the provided folders lie is no matter. Their contents are read below.
         let settings = Options {
@@ -31,13 +26,8 @@ impl Fingerprint {
         };
         let mut print = Self::default()
             .with(env!("CARGO_PKG_VERSION"))
-            .with(format!("{settings:?} {overrides:?}"))
+            .with(format!("{settings:?}"))
             .with(grader.sandbox.layers().join(" "));
-        if let Some(Compare::Checker(command)) = &overrides.compare {
-            let words = shlex::split(command).unwrap_or_default();
-            let files = words.iter().filter_map(|word| fs::read(word).ok());
-            print = files.fold(print, Self::with);
-        }
         for provided in &options.provided {
             let (path, folder) = (provided.path.as_os_str(), &provided.folder);
             print = (print.with(path.as_encoded_bytes()).with_folder(folder))
@@ -48,10 +38,13 @@ impl Fingerprint {
             let mut inside = ours.iter().filter(|own| !top.starts_with(own));
             inside.any(|own| top.join(path).starts_with(own))
         };
-        for file in grader.suite.export()? {
-            let (path, bytes) = file?;
-            if !top.as_ref().is_some_and(|top| is_ours(top, &path)) {
-                print = print.with(path).with(bytes);
+        for file in grader.suite.files()? {
+            let file = file?;
+            if !top.as_ref().is_some_and(|top| is_ours(top, &file.name)) {
+                print = print
+                    .with(file.name)
+                    .with(file.bytes)
+                    .with([file.executable.into()]);
             }
         }
         Ok(print)

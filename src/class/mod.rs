@@ -12,6 +12,7 @@ mod error;
 mod export;
 pub mod feedback;
 mod fingerprint;
+pub mod fuzzing;
 mod gather;
 mod gradebook;
 mod layout;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::alerts;
 use super::contest::Timing;
-use super::gradebook::Matching;
+use super::gradebook::{Grade, Grades, Matching};
 use super::points::round;
 use super::record::FORMAT;
 use super::roster::Stray;
@@ -204,6 +204,16 @@ impl Summary {
         let mut ranking: Vec<_> = (rows.filter_map(|r| Some((r.rank?, r, r.contest?)))).collect();
         ranking.sort_by_key(|(rank, ..)| *rank);
         ranking
+    }
+
+    /// What goes in a gradebook.
+    pub fn grades(&self) -> Grades<'_> {
+        let grades = self.students.iter().filter_map(|row| {
+            let score = row.score?;
+            let feedback = row.feedback(score, self.max_score);
+            Some((&*row.student.file, Grade { score, feedback }))
+        });
+        grades.collect()
     }
 
     /// Every grade, from the lowest.

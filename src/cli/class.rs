@@ -116,7 +116,7 @@ impl Args {
             "these cases are worth no points, so there are none to put in a gradebook"
         );
         let run = Run {
-            settings: Fingerprint::of_settings(&grader, &self.suite.overrides(), &secrets)?,
+            settings: Fingerprint::of_settings(&grader, &secrets)?,
             grader: &grader,
             export: &export,
             roster: &roster,
@@ -220,7 +220,7 @@ impl Args {
             )));
         }
         if let Some(gradebook) = gradebook {
-            let (filled, matching) = gradebook.fill(&summary.students, summary.max_score);
+            let (filled, matching) = gradebook.fill(&summary.grades(), summary.max_score);
             store.write(Store::GRADEBOOK, filled)?;
             summary.gradebook = Some(matching);
             written.push(Store::GRADEBOOK);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, bail};
+use anyhow::Context;
 
 use super::setup::CaseArgs;
 use super::suite_args::SuiteArgs;
@@ -10,7 +10,6 @@ use super::{Exit, print, tell};
 use crate::grade::select;
 use crate::report::layout::{NOTE, paint};
 use crate::submission::Provided;
-use crate::suite::{Compare, Overrides};
 use crate::{pack, text};
 
 /// What a program can use of Gradescope's smallest container, of 768 MB, beside gridmark.
@@ -42,7 +41,7 @@ enum Site {
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         let Site::Gradescope = self.site;
-        let (suite, options) = (self.suite.load()?, self.options()?);
+        let (suite, options) = (self.suite.load()?, self.options());
         let selected = select(&suite, &self.cases.only)?;
         let cases = || selected.iter().map(|&index| &suite.cases[index]);
         let out = self.out.display().to_string();
@@ -60,31 +59,12 @@ impl Args {
         Ok(Exit::Success)
     }
 
-    /// This command's options, as `grade` takes them.
-    fn options(&self) -> anyhow::Result<Vec<String>> {
-        let Overrides {
-            limits, compare, ..
-        } = self.suite.overrides();
+    /// This command's options, as `grade` takes them. The suite's own are in its packed copy.
+    fn options(&self) -> Vec<String> {
         let CaseArgs { only, strict, seed } = &self.cases;
         let mut options = vec![format!("--seed={seed}")];
         options.extend(strict.then(|| "--strict".to_owned()));
         options.extend(only.iter().map(|pattern| format!("--only={pattern}")));
-        for (name, amount) in [
-            ("time", limits.cpu_seconds),
-            ("memory", limits.memory_mib),
-            ("output", limits.output_mib),
-        ] {
-            options.extend(amount.map(|amount| format!("--{name}-limit={}", amount.0)));
-        }
-        let how = match compare {
-            None => return Ok(options),
-            Some(Compare::Tolerance(distance)) => format!("tolerance={distance}"),
-            Some(Compare::Checker(_)) => {
-                bail!("to pack a checker, put it in the suite's folder and name it in suite.toml")
-            }
-            Some(named) => named.name().to_owned(),
-        };
-        options.push(format!("--compare={how}"));
-        Ok(options)
+        options
     }
 }

@@ -6,29 +6,28 @@ use std::io::{self, Seek, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use walkdir::WalkDir;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::report::gradescope;
 use crate::submission::Provided;
 use crate::suite::{Suite, SuiteError};
+use crate::tree;
 
 const UNFINISHED: &str = "The autograder stopped before it had a result. \
     It may have run out of time or memory; its log, which the staff can read, says more.";
 
 #[derive(Debug, thiserror::Error)]
 pub enum PackError {
-    #[error("Gradescope runs x86-64 programs, so pack on such a machine")]
-    Processor,
+    #[error("Gradescope runs programs for x86-64 Linux, so pack on such a machine")]
+    Platform,
     #[error("an option cannot hold a line break")]
     LineBreak,
     #[error(transparent)]
     Suite(#[from] SuiteError),
     #[error(transparent)]
     Zip(#[from] zip::result::ZipError),
-    #[error(transparent)]
-    Folder(#[from] walkdir::Error),
+
     #[error(transparent)]
     Io(#[from] io::Error),
 }
@@ -40,11 +39,11 @@ pub fn gradescope(
     provided: &[Provided],
     out: &Path,
 ) -> Result<(), PackError> {
-    if !cfg!(target_arch = "x86_64") {
-        return Err(PackError::Processor);
+    if !cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        return Err(PackError::Platform);
     }
     // Listed before the archive exists, as that may lie in the suite's folder.
-    let files = suite.export()?;
+    let files = suite.files()?;
     let folder = out.parent().unwrap_or(Path::new("."));
     let partial = tempfile::Builder::new()
         .permissions(Permissions::from_mode(0o644))
@@ -65,13 +64,17 @@ pub fn gradescope(
     }
     let earlier_pack = out.canonicalize().ok();
     for file in files {
-        let (path, bytes) = file?;
+        let file = file?;
         let original = suite
             .source
             .folder()
-            .map(|top| top.join(&path).canonicalize());
+            .map(|top| top.join(&file.name).canonicalize());
         if !original.is_some_and(|original| original.is_ok_and(|o| Some(o) == earlier_pack)) {
-            zip.add(&format!("suite/{path}"), &bytes)?;
+            zip.add_with_mode(
+                &format!("suite/{}", file.name),
+                &file.bytes,
+                file.executable,
+            )?;
         }
     }
     for (index, Provided { path, folder }) in provided.iter().enumerate() {
@@ -94,6 +97,15 @@ struct Archive<W: Write + Seek>(ZipWriter<W>);
 impl<W: Write + Seek> Archive<W> {
     fn add(&mut self, name: &str, bytes: &[u8]) -> Result<(), PackError> {
         let is_program = bytes.starts_with(b"#!") || bytes.starts_with(b"\x7fELF");
+        self.add_with_mode(name, bytes, is_program)
+    }
+
+    fn add_with_mode(
+        &mut self,
+        name: &str,
+        bytes: &[u8],
+        is_program: bool,
+    ) -> Result<(), PackError> {
         let options = SimpleFileOptions::default()
             .compression_level(Some(1))
             .unix_permissions(if is_program { 0o755 } else { 0o644 });
@@ -103,17 +115,11 @@ impl<W: Write + Seek> Archive<W> {
 
     fn add_folder(&mut self, name: &str, folder: &Path) -> Result<(), PackError> {
         self.0.add_directory(name, SimpleFileOptions::default())?;
-        for entry in WalkDir::new(folder).sort_by_file_name() {
-            let entry = entry?;
-            if let (true, Ok(inside)) = (
-                entry.file_type().is_file(),
-                entry.path().strip_prefix(folder),
-            ) {
-                self.add(
-                    &format!("{name}/{}", inside.display()),
-                    &fs::read(entry.path())?,
-                )?;
-            }
+        for file in tree::files(folder)? {
+            self.add(
+                &format!("{name}/{}", file.display()),
+                &fs::read(folder.join(&file))?,
+            )?;
         }
         Ok(())
     }

@@ -6,11 +6,12 @@ use crate::class::names::fold;
 use crate::class::sheet::{Row, Sheet, number};
 
 const POINTS: &str = "Points Possible";
+const NAMES: [&str; 3] = ["Student", "LastName", "FirstName"];
 const OTHER_IDS: [&str; 2] = ["SIS User ID", "SIS Login ID"];
 
 /// `None` if the sheet is not Canvas's.
 pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Option<Result<Columns, String>> {
-    let is_header = |row: &Row| row.find("Student").or(row.find("LastName")).is_some();
+    let is_header = |row: &Row| row.find_any(&NAMES).is_some();
     let mut rows = sheet.rows.iter().enumerate();
     let (top, id) =
         rows.find_map(|(top, row)| Some((top, row.find("ID").filter(|_| is_header(row))?)))?;
@@ -19,6 +20,7 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Option<Result<Columns, Strin
         let why = format!("has no `{POINTS}` row, which gives the maximum; export it again");
         return Some(Err(why));
     };
+    let names: Vec<_> = NAMES.iter().filter_map(|name| header.find(name)).collect();
     let mut other_ids: Vec<_> = OTHER_IDS.iter().filter_map(|id| header.find(id)).collect();
     // A course may keep GitHub logins in a column of notes, which has no points.
     let is_github = |&column: &usize| {
@@ -29,7 +31,11 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Option<Result<Columns, Strin
         row: index,
         // A data tool reads this column as decimals, because of the blank beside `Points Possible`.
         id: row.text(id).trim_end_matches(".0").to_owned(),
-        name: row.texts().take(id).collect::<Vec<_>>().join(", "),
+        name: names
+            .iter()
+            .map(|&column| row.text(column))
+            .collect::<Vec<_>>()
+            .join(", "),
         aliases: other_ids.iter().map(|&column| row.text(column)).collect(),
         ..Line::default()
     };

@@ -16,7 +16,6 @@ use super::canvas_groups::Users;
 use super::error::ClassError;
 use super::layout::Site;
 use super::roster::Roster;
-use super::row::Row;
 use super::sheet::{self, Sheet, number};
 use crate::text;
 
@@ -45,6 +44,14 @@ pub struct Participant<'a> {
     pub id: &'a str,
     pub file: &'a str,
 }
+
+pub struct Grade {
+    pub score: f64,
+    pub feedback: String,
+}
+
+/// By the student's file name.
+pub type Grades<'a> = BTreeMap<&'a str, Grade>;
 
 impl Gradebook {
     pub fn read(path: &Path, column: Option<&str>) -> Result<Self, ClassError> {
@@ -121,14 +128,14 @@ impl Gradebook {
         }
     }
 
-    fn write(&mut self, sheet_row: usize, row: &Row, score: f64, max_score: f64) {
+    fn write(&mut self, sheet_row: usize, given: &Grade, max_score: f64) {
         let decimals = self
             .maximum
             .to_string()
             .split_once('.')
             .map_or(0, |(_, digits)| digits.len())
             .clamp(2, 5);
-        let mut grade = scale(score, max_score, self.maximum, decimals);
+        let mut grade = scale(given.score, max_score, self.maximum, decimals);
         if self.columns.site == Site::Moodle {
             // Moodle refuses a grade above the maximum.
             grade = grade.min(self.maximum);
@@ -141,7 +148,7 @@ impl Gradebook {
             let old = self.sheet.rows[sheet_row].bytes(column);
             let ours = memchr::memmem::find(&old, SIGNATURE.as_bytes());
             let kept = old[..ours.unwrap_or(old.len())].trim_ascii_end();
-            let new = SIGNATURE.to_owned() + &self.as_html(&row.feedback(score, max_score));
+            let new = SIGNATURE.to_owned() + &self.as_html(&given.feedback);
             let cell = [kept, new.as_bytes()].join(&b' ');
             self.sheet.set(sheet_row, column, cell.trim_ascii_start());
         }
@@ -172,22 +179,22 @@ impl MatchedGradebook {
     }
 
     /// The file to upload. Only the cells of students with a grade differ from the original's.
-    pub fn fill(self, rows: &[Row], max_score: f64) -> (Vec<u8>, Matching) {
+    pub fn fill(self, grades: &Grades, max_score: f64) -> (Vec<u8>, Matching) {
         let Self {
             mut book,
             owners,
             mut matching,
         } = self;
-        let rows: BTreeMap<_, _> = rows.iter().map(|row| (&row.student.file, row)).collect();
+
         for (line, file) in std::mem::take(&mut book.columns.lines).iter().zip(&owners) {
-            let Some(row) = file.as_ref().and_then(|file| rows.get(file)) else {
+            let Some(file) = file.as_deref() else {
                 continue;
             };
             let old = book.sheet.rows[line.row].text(book.columns.grade);
             if old.eq_ignore_ascii_case(EXCUSED) {
                 matching.excused.push(line.label());
-            } else if let Some(score) = row.score {
-                book.write(line.row, row, score, max_score);
+            } else if let Some(grade) = grades.get(file) {
+                book.write(line.row, grade, max_score);
                 matching.written += 1;
             }
         }

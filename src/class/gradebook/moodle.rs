@@ -38,14 +38,19 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
 
 /// `None` if the sheet is not Moodle's.
 pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Option<Result<Columns, String>> {
+    let identifier = sheet
+        .rows
+        .iter()
+        .find_map(|row| row.find("Identifier"))
+        .unwrap_or(0);
     let identify = |(index, row): (usize, &Row)| {
         let is_full = row.texts().filter(|text| !text.is_empty()).count() >= 3;
-        let id = IDENTIFIER.captures(&row.text(0))?[1].to_owned();
+        let id = IDENTIFIER.captures(&row.text(identifier))?[1].to_owned();
         is_full.then_some((index, id))
     };
     let ids: Vec<_> = sheet.rows.iter().enumerate().filter_map(identify).collect();
     let mut above = sheet.rows[..ids.first()?.0].iter();
-    let header = above.rfind(|row| !row.text(0).is_empty())?;
+    let header = above.rfind(|row| !row.text(identifier).is_empty())?;
     let rows: Vec<_> = ids.iter().map(|(index, _)| &sheet.rows[*index]).collect();
     let all =
         |column: usize, test: &dyn Fn(&str) -> bool| rows.iter().all(|row| test(&row.text(column)));
@@ -80,18 +85,24 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Option<Result<Columns, Strin
         let is_dates = |column| all(column, &|cell| DATE.is_match(cell));
         let last = (0..header.width()).rfind(|&column| !header.text(column).is_empty());
         let last = last.filter(|&last| last > grade + 3 && is_dates(last - 1) && !is_dates(last));
-        let group = header.find_any(&GROUP).filter(|&column| column < grade);
+        let (name, group) = (
+            header.find("Full name").unwrap_or(1),
+            header.find_any(&GROUP),
+        );
         let status = header
             .find("Status")
             .unwrap_or(group.unwrap_or(grade).saturating_sub(1));
+        let may_change = header
+            .find("Grade can be changed")
+            .map_or([grade + 2, grade + 3], |column| [column; 2]);
         let is_english = header.find("Identifier").is_some() && header.find("Status").is_some();
         let line = |((index, id), row): ((usize, String), &&Row)| {
-            let (status, after_maximum) = (row.text(status), [grade + 2, grade + 3]);
+            let status = row.text(status);
             let is_no = |column: &usize| NO.contains(&&*row.text(*column).to_lowercase());
             Line {
                 row: index,
                 id,
-                name: row.text(1),
+                name: row.text(name),
                 aliases: row.texts().take(grade).skip(1).collect(),
                 group: group
                     .or(grade.checked_sub(1).filter(|&c| c > 1))
@@ -102,7 +113,7 @@ pub fn read(sheet: &Sheet, wanted: Option<&str>) -> Option<Result<Columns, Strin
                 is_draft: names::words(&status)
                     .take(2)
                     .any(|word| DRAFT.contains(&&*word)),
-                is_locked: after_maximum.iter().any(is_no),
+                is_locked: may_change.iter().any(is_no),
             }
         };
         let maximum = rows[0].text(header.find("Maximum grade").unwrap_or(grade + 1));
