@@ -28,8 +28,21 @@ pub fn piped(stdin: &[u8], command: &str) -> String {
     }
 }
 
+/// A bash line as one command, which can be joined to others and given an input.
+pub fn grouped(line: &str) -> String {
+    let line = line.trim();
+    if line
+        .chars()
+        .all(|c| c == ' ' || quote(&c.to_string()).len() == 1)
+    {
+        line.to_owned()
+    } else {
+        format!("bash -c {}", quote(line))
+    }
+}
+
 /// A command that prints exactly these bytes.
-fn printf(bytes: &[u8]) -> String {
+pub fn printf(bytes: &[u8]) -> String {
     let mut format = String::new();
     for (index, &byte) in bytes.iter().enumerate() {
         match byte {

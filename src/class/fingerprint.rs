@@ -20,7 +20,7 @@ impl Fingerprint {
         let options = &grader.options;
         // Where the suite and the provided folders lie is no matter. Their contents are read below.
         let settings = Options {
-            suite_argument: String::new(),
+            suite_arguments: Vec::new(),
             provided: Vec::new(),
             ..options.clone()
         };

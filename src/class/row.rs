@@ -7,7 +7,6 @@ use super::points::StaffPoints;
 use super::record::{Record, Status};
 use super::roster::Submission;
 use super::student::Student;
-use crate::grade::failure_groups;
 use crate::submission::Unjudged;
 use crate::text::{self, some_of};
 
@@ -41,10 +40,8 @@ impl Row {
             class,
             report,
         } = record;
-        let costly = failure_groups(&report)
-            .into_iter()
-            .filter(|group| group.example.scored);
-        let broken = costly.filter_map(|group| Some(group.clause?.0.to_owned()));
+        let costly = report.causes.iter().filter(|cause| cause.scored);
+        let broken = costly.filter_map(|cause| cause.clause.clone());
         let (score, most) = (report.outcome.score(), report.max_score);
         if let Some(score) = score.filter(|&score| score > most) {
             doubts.push(format!(

@@ -2,12 +2,14 @@
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-use super::setup::{CaseArgs, MachineArgs, Setup, SubmissionArgs, spinner};
+use super::setup::{CaseArgs, EffortArgs, MachineArgs, Setup, SubmissionArgs, spinner};
 use super::suite_args::SuiteArgs;
 use super::{Exit, print, tell};
 use crate::submission::Choices;
-use crate::{report, shell};
+use crate::suite::Amount;
+use crate::{report, shell, text};
 
 /// Build a submission, run it against a suite and score it
 #[derive(clap::Args)]
@@ -31,6 +33,11 @@ pub struct Args {
     dialogue: Option<PathBuf>,
     #[command(flatten)]
     machine: MachineArgs,
+    #[command(flatten)]
+    effort: EffortArgs,
+    /// Stop after this long, and report the cases that were not reached as not graded
+    #[arg(long, value_name = "SECONDS")]
+    deadline: Option<Amount>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -48,14 +55,35 @@ enum Format {
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         let (suite, path) = (&self.suite.suite, &self.submission.submission);
-        let mut setup = Setup::new(self.suite.load()?, suite, &self.machine, &self.cases, &[])?;
+        let deadline = self
+            .deadline
+            .map(|seconds| Instant::now() + Duration::from_secs_f64(seconds.0));
+        let for_students = matches!(self.format, Format::Html | Format::Gradescope);
+        let mut loaded = self.suite.load()?;
+        // The suite's warnings are for its author, so they stay off a student's page.
+        let warnings = match self.format {
+            Format::Text | Format::Json => std::mem::take(&mut loaded.warnings),
+            _ => Vec::new(),
+        };
+        let mut setup = Setup::new(loaded, suite, &self.machine, &self.cases, &[])?;
+        self.effort.apply(&mut setup.options);
+        (setup.options.deadline, setup.options.for_students) = (deadline, for_students);
         let working = spinner("Grading");
         setup.generate_cases(&self.cases.only)?;
         let choices = Choices {
             dialogue: self.dialogue.clone(),
             ..self.submission.choices()
         };
-        let report = setup.grader()?.grade(path, &choices)?;
+        let mut report = setup.grader()?.grade(path, &choices)?;
+        report
+            .warnings
+            .splice(..0, warnings.iter().map(text::escape));
+        if let Some(name) = path
+            .file_name()
+            .filter(|_| for_students && path.is_absolute())
+        {
+            report.submission = text::escape(name.as_encoded_bytes());
+        }
         drop(working);
 
         let hunt = shell::command(
@@ -70,7 +98,10 @@ impl Args {
             Format::Gradescope => report::gradescope::render(&report),
         })?;
         let Some(why) = report.outcome.unjudged() else {
-            return Ok(Exit::success_if(report.is_full_marks()));
+            return Ok(match report.is_unfinished() {
+                true => Exit::NotJudged,
+                false => Exit::success_if(report.is_full_marks()),
+            });
         };
         // Whoever sent the report elsewhere should still learn why the status is 2.
         if self.format != Format::Text || !std::io::stdout().is_terminal() {

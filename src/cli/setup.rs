@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressFinish};
 
 use crate::grade::{GradeError, Grader, Options, select};
 use crate::hunt::{Assignment, Oracle};
+use crate::report::layout::{NOTE, paint};
 use crate::sandbox::{Isolation, Sandbox};
 use crate::submission::{Choices, Provided};
 use crate::suite::Suite;
@@ -39,6 +40,25 @@ pub struct CaseArgs {
     /// Change the fresh cases
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
+}
+
+/// How much work a failing program is worth.
+#[derive(clap::Args, Clone, Copy, Debug, Default)]
+#[command(next_help_heading = "Running")]
+pub struct EffortArgs {
+    /// Do not rerun failures to find their line in the source
+    #[arg(long)]
+    no_explain: bool,
+    /// Give every case its whole time, even when the program hangs on one after another
+    #[arg(long)]
+    full_limits: bool,
+}
+
+impl EffortArgs {
+    pub fn apply(self, options: &mut Options) {
+        options.explain = !self.no_explain;
+        options.full_limits = self.full_limits;
+    }
 }
 
 #[derive(clap::Args, Debug)]
@@ -84,6 +104,9 @@ impl Setup {
             builtin::find(name).ok_or_else(|| error.suggest(name, builtin::ALL.map(|a| a.name)))
         });
         let assignment = assignment.transpose()?;
+        for warning in &suite.warnings {
+            super::tell(&paint(NOTE, "warning:"), warning);
+        }
         let isolation = if machine.no_isolation {
             Isolation::Off
         } else {
@@ -105,8 +128,9 @@ impl Setup {
             strict: cases.strict,
             seed: cases.seed,
             provided: machine.provide.clone(),
-            suite_argument: suite_argument.to_owned(),
+            suite_arguments: vec![suite_argument.to_owned()],
             driver: Some(&builtin::DRIVER),
+            ..Options::default()
         };
         Ok(Self {
             suite,

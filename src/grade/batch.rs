@@ -1,25 +1,29 @@
-//! Runs a case whose input is known beforehand, and holds the result against what was expected.
+//! Runs a case that the suite lays down in full, and judges how the run ended.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
-
+use super::evidence::Evidence;
+use super::expectation::{Expectation, rejection};
 use super::finding::{Attempt, Finding};
+use super::memcheck;
 use super::options::Options;
 use super::report::Verdict;
-use super::{checker, diff, memcheck, paste};
-use crate::run::{GradeError, Run, Trusted, Workspace, run_batch};
-use crate::sandbox::{Observation, Sandbox, Status};
-use crate::submission::Program;
-use crate::suite::{Answer, Batch, Case, Compare, Suite, Wording, first_mismatch};
-use crate::text::{self, Keep};
-
-const LOG_LINES: usize = 8;
+use crate::run::{GradeError, Interacted, Ruling, Run, Setup, Talk, Validators, talk};
+use crate::sandbox::{Limits, Sandbox, Status};
+use crate::submission::{Diagnosis, Program, Unjudged};
+use crate::suite::{Answer, Batch, Case, Feed, Suite, TalkStep, Wording};
+use crate::text;
 
 pub struct BatchJudge<'a> {
     suite: &'a Suite,
     sandbox: &'a Sandbox,
     options: Options,
-    checkers: BTreeMap<String, Trusted<'a>>,
+    validators: Validators<'a>,
+}
+
+/// A run, with what is settled before its output is looked at.
+struct Judged<'a> {
+    run: Run<'a>,
+    finding: Option<Finding>,
+    transcript: Option<String>,
 }
 
 impl<'a> BatchJudge<'a> {
@@ -28,32 +32,13 @@ impl<'a> BatchJudge<'a> {
         sandbox: &'a Sandbox,
         options: Options,
     ) -> Result<Self, GradeError> {
-        let mut checkers = BTreeMap::new();
-        for how in suite
-            .cases
-            .iter()
-            .map(|case| &case.compare)
-            .chain([&suite.compare])
-        {
-            if let Compare::Checker(command) = how
-                && let Entry::Vacant(entry) = checkers.entry(command.clone())
-            {
-                entry.insert(Trusted::build(suite, sandbox, "checker", command)?);
-            }
-        }
+        let validators = Validators::build(suite, sandbox)?;
         Ok(Self {
             suite,
             sandbox,
             options,
-            checkers,
+            validators,
         })
-    }
-
-    fn checker(&self, case: &Case) -> Option<&Trusted<'a>> {
-        match &case.compare {
-            Compare::Checker(command) => self.checkers.get(command),
-            _ => None,
-        }
     }
 
     /// Runs the case once, and judges it under each wording.
@@ -62,10 +47,11 @@ impl<'a> BatchJudge<'a> {
         program: &Program,
         case: &Case,
         batch: &Batch,
+        mut limits: Limits,
     ) -> Result<Attempt, GradeError> {
-        let (suite, mut limits) = (self.suite, case.limits);
+        let suite = self.suite;
         let stdin = suite.bytes(&batch.stdin)?;
-        let stdout = match &batch.answer {
+        let answer = match &batch.answer {
             Answer::Given(text) | Answer::Generated(_, Some(text)) => Some(suite.bytes(text)?),
             Answer::Unchecked => None,
             Answer::Missing(_) | Answer::Generated(_, None) => {
@@ -76,158 +62,233 @@ impl<'a> BatchJudge<'a> {
             }
         };
         // The right answer is never too long.
-        let longest_right = stdout.as_ref().map_or(0, |bytes| 2 * bytes.len() as u64);
+        let longest_right = answer.as_ref().map_or(0, |bytes| 2 * bytes.len() as u64);
         limits.output_bytes = limits.output_bytes.max(longest_right);
 
-        let (Run { workspace, seen }, decided) = if case.memcheck {
-            let workspace = Workspace::empty(self.sandbox)?;
-            workspace.place_files(suite, case)?;
-            let (seen, decided) = memcheck::run(
-                self.sandbox,
-                workspace.job(program, &batch.args, limits),
-                &stdin,
-            )?;
-            (Run { workspace, seen }, decided)
-        } else {
-            let run = run_batch(self.sandbox, suite, program, case, batch, limits)?;
-            let decided = Finding::of_status(run.seen.status, &limits);
-            (run, decided)
+        let setup = Setup::new(self.sandbox, suite, program, case, batch, limits)?;
+        let ending = Ending {
+            program,
+            case,
+            batch,
+            limits,
         };
-        let judge = Judge {
-            grader: self,
+        let Judged {
+            run,
+            finding,
+            transcript,
+        } = match &batch.feed {
+            Feed::Stdin if case.memcheck => {
+                let (seen, finding) = memcheck::run(self.sandbox, setup.job(), &stdin)?;
+                Judged {
+                    run: setup.finish(seen),
+                    finding,
+                    transcript: None,
+                }
+            }
+            Feed::Stdin => {
+                let run = setup.run(&stdin)?;
+                Judged {
+                    finding: ending.judge(&run)?,
+                    run,
+                    transcript: None,
+                }
+            }
+            Feed::Talk(steps) => ending.of_talk(talk(setup, steps)?)?,
+            Feed::Interactor(command) => {
+                let files = [&*stdin, answer.as_deref().unwrap_or_default()];
+                ending.of_interaction(self.validators.interact(command, case, setup, files)?)?
+            }
+        };
+
+        // An interactor has judged the output already.
+        let answer = answer
+            .as_deref()
+            .filter(|_| !matches!(batch.feed, Feed::Interactor(_)));
+        let expectation = Expectation {
+            suite,
+            validators: &self.validators,
             case,
             batch,
             stdin: &stdin,
-            seen: &seen,
-            workspace: &workspace,
+            run: &run,
         };
-        let own = Wording::default();
+        let evidence = Evidence {
+            suite,
+            options: &self.options,
+            program,
+            case,
+            batch,
+            stdin: &stdin,
+            run: &run,
+        };
         let mut findings = Vec::new();
-        for wording in [&own].into_iter().chain(&suite.wordings) {
-            let mut finding = match &decided {
+        for wording in [&Wording::default()].into_iter().chain(&suite.wordings) {
+            let mut finding = match &finding {
                 Some(finding) => finding.clone(),
-                None => judge.expectations(stdout.as_deref(), wording)?,
+                None => expectation.check(answer, wording)?,
             };
             if finding.verdict.is_failure() {
-                judge.add_evidence(&mut finding, program);
+                evidence.add_to(&mut finding, transcript.as_deref())?;
             }
             findings.push(finding);
         }
-        Ok(Attempt { seen, findings })
+        if !findings.iter().any(Finding::passed) {
+            ending.check_blameless(&run, &stdin)?;
+        }
+        Ok(Attempt {
+            seen: run.seen,
+            findings,
+        })
     }
 }
 
-struct Judge<'a> {
-    grader: &'a BatchJudge<'a>,
+/// Judges the way in which a run ended, whatever it printed.
+struct Ending<'a> {
+    program: &'a Program,
     case: &'a Case,
     batch: &'a Batch,
-    stdin: &'a [u8],
-    seen: &'a Observation,
-    workspace: &'a Workspace<'a>,
+    limits: Limits,
 }
 
-impl Judge<'_> {
-    fn expectations(
-        &self,
-        stdout: Option<&[u8]>,
-        wording: &Wording,
-    ) -> Result<Finding, GradeError> {
-        let (suite, expected, seen) = (self.grader.suite, &self.batch.expected, self.seen);
-        if let Some(want) = stdout.map(|want| wording.apply(want)) {
-            let finding = match self.grader.checker(self.case) {
-                Some(checker) => {
-                    checker::ask(checker, &self.case.name, self.stdin, &want, &seen.stdout)?
+impl Ending<'_> {
+    fn judge(&self, run: &Run) -> Result<Option<Finding>, Unjudged> {
+        if let Some(why) = &run.missing_tool {
+            return Err(why.clone());
+        }
+        let stated = self.batch.expected.exit.map(i32::from);
+        for &status in [&run.seen.status].into_iter().chain(&run.endings) {
+            match status {
+                // A case that states a failing status is judged by that.
+                Status::Exited(code) if code == 0 || stated.is_some_and(|stated| stated != 0) => {}
+                Status::Exited(_) if stated.is_some() && status != run.seen.status => {}
+                Status::Exited(_) => {
+                    if let Some(Diagnosis::Crash(what)) = self.diagnose(run, status) {
+                        return Ok(Some(Finding::new(
+                            Verdict::Crash,
+                            format!("the program crashed with {what}"),
+                        )));
+                    }
                 }
-                None => compare("the output", Some(self.case), &want, &seen.stdout),
-            };
-            if !finding.passed() {
-                return Ok(finding);
+                // A shell gives a death by signal as this status, and a line's case may ask for it.
+                Status::Signalled(signal)
+                    if self.batch.run.is_some() && stated == Some(128 + signal.0) => {}
+                _ => return Ok(Finding::of_status(status, &self.limits)),
             }
         }
-        let mut findings = Vec::new();
-        if let Some(want) = &expected.stderr {
-            let want = wording.apply(&suite.bytes(want)?);
-            findings.push(compare("stderr", None, &want, &seen.stderr));
-        }
-        findings.extend(expected.stderr_lines.map(|want| self.stderr_lines(want)));
-        for (name, want) in &expected.saves {
-            let (want, what) = (suite.bytes(want)?, format!("the file {name}"));
-            findings.push(
-                match self.workspace.read(name, 2 * want.len() as u64 + (1 << 20)) {
-                    Ok(got) => compare(&what, Some(self.case), &want, &got),
-                    Err(_) => Finding::new(Verdict::WrongOutput, format!("{what} was not saved")),
-                },
-            );
-        }
-        for name in expected
-            .absent
-            .iter()
-            .filter(|name| self.workspace.folder().join(name).exists())
-        {
-            let message = format!("the file {name} should not exist");
-            findings.push(Finding::new(Verdict::WrongOutput, message));
-        }
-        if let (Some(want), Status::Exited(got)) = (expected.exit, seen.status)
-            && i32::from(want) != got
-        {
-            let message = format!("the exit status is {got}, not {want}");
-            findings.push(Finding::new(Verdict::WrongExit, message));
-        }
-        Ok(findings
+        Ok(None)
+    }
+
+    fn diagnose(&self, run: &Run, status: Status) -> Option<Diagnosis> {
+        // A line may send the program's stderr to its stdout, and a terminal always does.
+        let is_mixed = self.batch.run.is_some() || matches!(self.batch.feed, Feed::Talk(_));
+        let mut streams = [&run.seen.stderr]
             .into_iter()
-            .find(|f| !f.passed())
-            .unwrap_or_else(Finding::pass))
+            .chain(is_mixed.then_some(&run.seen.stdout));
+        streams.find_map(|said| self.program.diagnose(status, said))
     }
 
-    fn stderr_lines(&self, want: usize) -> Finding {
-        let lines = self.seen.stderr.split(|&byte| byte == b'\n');
-        let got = lines.filter(|line| !line.trim_ascii().is_empty()).count();
-        if got == want {
-            return Finding::pass();
-        }
-        let message = format!(
-            "stderr should have {}, but has {got}",
-            text::count(want, "line")
-        );
-        Finding::new(Verdict::WrongOutput, message)
-    }
-
-    fn add_evidence(&self, finding: &mut Finding, program: &Program) {
-        let (options, failure) = (&self.grader.options, &mut finding.failure);
-        let valgrind = if self.case.memcheck {
-            "valgrind --leak-check=full "
-        } else {
-            ""
+    /// A failure says nothing of the program if the machine or the sandbox had a hand in it.
+    fn check_blameless(&self, run: &Run, stdin: &[u8]) -> Result<(), Unjudged> {
+        let shut = run.seen.refused_path.as_ref().map(|path| {
+            Unjudged::new(
+                format!("the program failed after it tried to create {}, which the sandbox shuts on this machine", path.display()),
+                "Grade it where `gridmark doctor` shows namespaces, or have the program use $TMPDIR.",
+            )
+        });
+        let lacking = || {
+            let mut statuses = [&run.seen.status].into_iter().chain(&run.endings);
+            statuses.find_map(|&status| match self.diagnose(run, status)? {
+                Diagnosis::Unjudged(why) => Some(why),
+                Diagnosis::Crash(_) => None,
+            })
         };
-        let typed = format!("{valgrind}{}", program.typed());
-        let suite = &options.suite_argument;
-        let command = paste::command(
-            suite,
-            options.seed,
-            self.case,
-            self.batch,
-            self.stdin,
-            &typed,
-        );
-        failure.command = Some(command);
-        failure.input_bytes = self.stdin.len() + self.batch.args.concat().len();
-        if failure.log.is_none() && !self.seen.stderr.is_empty() {
-            let log = program.as_at_home(&self.seen.stderr);
-            failure.log = Some(text::excerpt(&log, LOG_LINES, Keep::End));
+        let unprovided = || {
+            let words = self
+                .batch
+                .args
+                .iter()
+                .chain(&self.batch.run)
+                .map(String::as_bytes);
+            words
+                .chain([stdin])
+                .find_map(|given| self.program.misses_provided_path(given))
+        };
+        match shut.or_else(lacking).or_else(unprovided) {
+            // The program chooses these names, and could spell out a hidden input in them.
+            Some(_) if self.case.hidden => Err(Unjudged::new(
+                format!(
+                    "in the hidden case {}, the program needs a module or a path that it cannot have here",
+                    self.case.name
+                ),
+                "Grade it against a case that is not hidden, to see which.",
+            )),
+            why => why.map_or(Ok(()), Err),
         }
     }
-}
 
-fn compare(what: &str, case: Option<&Case>, want: &[u8], got: &[u8]) -> Finding {
-    let (how, at) = match case {
-        Some(case) => (&case.compare, case.first_mismatch(want, got)),
-        None => (&Compare::Exact, first_mismatch(&Compare::Exact, want, got)),
-    };
-    let Some(at) = at else {
-        return Finding::pass();
-    };
-    let (message, diff) = diff::describe(what, how, want, got, at);
-    let mut finding = Finding::new(Verdict::WrongOutput, message);
-    finding.failure.diff = Some(diff);
-    finding
+    fn of_talk<'r>(&self, (run, talk): (Run<'r>, Talk)) -> Result<Judged<'r>, Unjudged> {
+        let ended_badly = match talk.stopped {
+            true => run.missing_tool.clone().map_or(Ok(None), Err)?,
+            false => self.judge(&run)?,
+        };
+        let did = if talk.stopped {
+            "asked for more input"
+        } else {
+            "ended"
+        };
+        let unmet = match talk.unmet {
+            Some(TalkStep::Expect(pattern)) => {
+                let pattern = text::escape(pattern.as_str());
+                Some(format!(
+                    "the program {did} before it printed anything that matches {pattern}"
+                ))
+            }
+            Some(TalkStep::Send(line)) => Some(format!(
+                "the program ended before it read «{}»",
+                text::escape(line)
+            )),
+            _ if talk.stopped && self.batch.expected.exit.is_some() => {
+                Some("the program asked for more input, when it should have ended".to_owned())
+            }
+            _ => None,
+        };
+        let finding =
+            ended_badly.or(unmet.map(|message| Finding::new(Verdict::WrongOutput, message)));
+        Ok(Judged {
+            run,
+            finding,
+            transcript: Some(talk.transcript),
+        })
+    }
+
+    /// A program that is cut off by a rejection may die of it, so that rejection comes first.
+    fn of_interaction<'r>(&self, interacted: Interacted<'r>) -> Result<Judged<'r>, Unjudged> {
+        let Interacted {
+            run,
+            ruling,
+            rejected_first,
+            transcript,
+        } = interacted;
+        let ended_badly = if rejected_first {
+            None
+        } else {
+            self.judge(&run)?
+        };
+        let has_wrong_exit = self
+            .batch
+            .expected
+            .exit
+            .is_some_and(|want| run.seen.status != Status::Exited(want.into()));
+        let rejected = match ruling {
+            Ruling::Rejected(why) if rejected_first || !has_wrong_exit => {
+                Some(rejection("the interactor rejects the program", &why))
+            }
+            _ => None,
+        };
+        Ok(Judged {
+            run,
+            finding: ended_badly.or(rejected),
+            transcript: Some(transcript),
+        })
+    }
 }

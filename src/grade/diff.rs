@@ -20,20 +20,29 @@ pub fn describe(
     let line = text::line_at(got, at.got);
     let column = at.got - line_start(got, at.got) + 1;
     let is_unordered = *how == Compare::AnyOrder;
+    let is_search = matches!(how, Compare::Contains | Compare::Regex);
     let message = if got.is_empty() {
         format!("{what} is empty")
+    } else if *how == Compare::Contains {
+        format!("{what} does not contain the answer")
+    } else if *how == Compare::Regex {
+        format!("{what} does not match the pattern")
     } else if want.is_empty() {
         format!("{what} should be empty")
     } else if is_unordered {
         format!("{what} has other lines than it should, in whatever order")
     } else {
-        let name = name(want, got, at).map(|name| format!(": {name}"));
+        let name = name(want, got, at)
+            .map(str::to_owned)
+            .or_else(|| look_alikes(want, got, at));
+        let name = name.map(|name| format!(": {name}"));
         format!(
             "{what} differs at line {line}, column {column}{}",
             name.unwrap_or_default()
         )
     };
     let side = |text: &[u8], at: usize| match (is_unordered, at == text.len()) {
+        _ if is_search => lines_from(text, 0, 2 * LINES),
         (true, true) if !text.is_empty() => vec!["(nothing else)".to_owned()],
         (true, _) => lines_from(text, at, 1).into_iter().take(1).collect(),
         (false, _) => lines_from(text, at, LINES),
@@ -65,6 +74,43 @@ fn name(want: &[u8], got: &[u8], at: Mismatch) -> Option<&'static str> {
         _ if first_mismatch(&Compare::Tokens, want, got).is_none() => "only the spacing is wrong",
         _ => return None,
     })
+}
+
+/// The code points of a short difference outside ASCII, where two lines may look the same.
+fn look_alikes(want: &[u8], got: &[u8], at: Mismatch) -> Option<String> {
+    const LONGEST: usize = 4;
+    let line = |text: &[u8], at: usize| -> Option<Vec<char>> {
+        let line = text[line_start(text, at)..]
+            .split(|&byte| byte == b'\n')
+            .next()?;
+        Some(str::from_utf8(line).ok()?.chars().collect())
+    };
+    let (want, got) = (line(want, at.want)?, line(got, at.got)?);
+    let same = want.iter().zip(&got).take_while(|(a, b)| a == b).count();
+    let (want, got) = (&want[same..], &got[same..]);
+    // The sides meet again at the first ASCII character that both have next.
+    let odd_part = |rest: &[char]| {
+        1 + rest
+            .iter()
+            .skip(1)
+            .take(LONGEST - 1)
+            .take_while(|c| !c.is_ascii())
+            .count()
+    };
+    let (want, got) = (
+        &want[..odd_part(want).min(want.len())],
+        &got[..odd_part(got).min(got.len())],
+    );
+    let points = |part: &[char]| match part {
+        [] => "nothing".to_owned(),
+        _ => part
+            .iter()
+            .map(|&c| format!("U+{:04X}", u32::from(c)))
+            .collect::<Vec<_>>()
+            .join(" "),
+    };
+    let is_plain = want.iter().chain(got).all(char::is_ascii);
+    (!is_plain).then(|| format!("it has {} in place of {}", points(got), points(want)))
 }
 
 fn line_start(text: &[u8], at: usize) -> usize {
@@ -138,6 +184,21 @@ mod tests {
                 (diff.want, diff.got),
                 (vec!["a".into()], vec![shown.into()])
             );
+        }
+    }
+
+    #[test]
+    fn letters_that_look_alike_are_told_apart() {
+        for (want, got, how) in [
+            (
+                "caf\u{e9} noir\n",
+                "cafe\u{301} noir\n",
+                "U+0065 U+0301 in place of U+00E9",
+            ),
+            ("cop\n", "c\u{43e}p\n", "U+043E in place of U+006F"),
+        ] {
+            let (message, _) = exact(want.as_bytes(), got.as_bytes());
+            assert!(message.ends_with(how), "{message}");
         }
     }
 

@@ -1,5 +1,6 @@
 //! A verdict with its explanation, and the verdicts that follow from how a run ended.
 
+use super::cause::Symptom;
 use super::report::{Failure, Verdict};
 use crate::run::describe;
 use crate::sandbox::{Limit, Limits, Observation, Status};
@@ -9,8 +10,20 @@ use crate::submission::Unjudged;
 pub struct Finding {
     pub verdict: Verdict,
     pub failure: Failure,
-    /// Why nothing is known of the program in this case, where the fault may be ours.
-    pub doubt: Option<Unjudged>,
+    /// A way of being wrong that other cases may share.
+    pub symptom: Option<Symptom>,
+    pub not_graded: Option<NotGraded>,
+}
+
+/// Why a case says nothing of the program.
+#[derive(Clone, Debug)]
+pub enum NotGraded {
+    /// The fault may be ours. This is what the report says if the whole submission is unjudged.
+    InDoubt(Unjudged),
+    /// The deadline came first.
+    Unreached,
+    /// The case's way of checking does not apply to this program. It keeps its points.
+    Unchecked,
 }
 
 /// One run of one case.
@@ -30,7 +43,8 @@ impl Finding {
         Self {
             verdict,
             failure,
-            doubt: None,
+            symptom: None,
+            not_graded: None,
         }
     }
 
@@ -38,12 +52,41 @@ impl Finding {
         Self::new(Verdict::Pass, "")
     }
 
-    /// `why` is what the report says if the whole submission is left unjudged for this.
     pub fn not_graded(message: &str, why: Unjudged) -> Self {
         Self {
-            doubt: Some(why),
+            not_graded: Some(NotGraded::InDoubt(why)),
             ..Self::new(Verdict::Skipped, message)
         }
+    }
+
+    pub fn unchecked(reason: &str) -> Self {
+        Self {
+            not_graded: Some(NotGraded::Unchecked),
+            ..Self::new(Verdict::Skipped, reason)
+        }
+    }
+
+    pub fn keeps_points(&self) -> bool {
+        self.passed() || (self.not_graded.is_some() && !self.is_unreached())
+    }
+
+    pub fn unreached() -> Self {
+        let message = "not graded, as the time for grading ran out";
+        Self {
+            not_graded: Some(NotGraded::Unreached),
+            ..Self::new(Verdict::Skipped, message)
+        }
+    }
+
+    pub fn doubt(&self) -> Option<&Unjudged> {
+        match &self.not_graded {
+            Some(NotGraded::InDoubt(why)) => Some(why),
+            _ => None,
+        }
+    }
+
+    pub fn is_unreached(&self) -> bool {
+        matches!(self.not_graded, Some(NotGraded::Unreached))
     }
 
     pub fn passed(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Takes a submission through its build and its cases.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use super::finding::{Attempt, Finding};
 use super::judge::{Candidate, Judge};
@@ -8,13 +9,18 @@ use super::options::Options;
 use super::outcome::Outcome;
 use super::report::{BuildResult, FORMAT, Report, Verdict};
 use super::rubric::Rubric;
-use super::schedule::{self, Machine};
-use super::{score, select::select};
-use crate::run::GradeError;
-use crate::sandbox::{Sandbox, Usage};
+use super::schedule::{CaseRun, Schedule};
+use super::score::{self, Judged};
+use super::select::select;
+use super::{blame, places};
+use crate::run::{GradeError, UnitTestRun, run_unit_tests};
+use crate::sandbox::{Sandbox, Status};
 use crate::submission::{Build, Builder, Choices, Program, Staged, Unjudged};
-use crate::suite::{Case, CaseKind, Suite};
+use crate::suite::{Case, Suite, UnitTests};
 use crate::text;
+
+/// Failures are explained only if the deadline is at least this far off.
+const TIME_TO_EXPLAIN: Duration = Duration::from_secs(60);
 
 /// Grades any number of submissions, from any number of threads. Cases run in the caller's
 /// rayon pool.
@@ -24,7 +30,6 @@ pub struct Grader<'a> {
     pub options: Options,
     pub rubric: Rubric<'a>,
     judge: Judge<'a>,
-    machine: Machine,
 }
 
 impl<'a> Grader<'a> {
@@ -41,7 +46,6 @@ impl<'a> Grader<'a> {
                 options.strict,
             ),
             judge: Judge::new(suite, sandbox, options.clone())?,
-            machine: Machine::default(),
             suite,
             sandbox,
             options,
@@ -87,7 +91,7 @@ impl<'a> Grader<'a> {
     }
 
     pub fn build_staged(&self, staged: Staged, choices: &Choices) -> Result<Build, GradeError> {
-        let _shared = self.machine.share();
+        let _shared = self.judge.share_machine();
         Ok(self.builder().build(staged, choices.source.as_deref())?)
     }
 
@@ -97,25 +101,59 @@ impl<'a> Grader<'a> {
         build: &Build,
         choices: &Choices,
     ) -> Result<Report, GradeError> {
-        let (mut report, ok, log) = match build {
+        let (graded, log, description) = match build {
             Build::Unjudged(why) => return Ok(self.unjudged(name, why.clone())),
-            Build::Failed { reason, log, .. } => (self.not_built(name, reason), false, log),
-            Build::Built { program, log } => match self.grade_program(name, program, choices) {
-                Err(GradeError::Unjudged(why)) => (self.unjudged(name, why), true, log),
-                report => (report?, true, log),
-            },
+            Build::Failed {
+                reason,
+                log,
+                description,
+            } => (self.not_built(name, reason), log, Some(description.clone())),
+            Build::Built { program, log } => (
+                self.grade_program(name, program, choices),
+                log,
+                Some(program.description()),
+            ),
+        };
+        let mut report = match graded {
+            Err(GradeError::Unjudged(why)) => self.unjudged(name, why),
+            report => report?,
         };
         report.build = BuildResult {
-            ok,
+            ok: matches!(build, Build::Built { .. }),
             log: log.clone(),
         };
+        report.program = description;
+        if let Build::Built { program, .. } = build {
+            report.warnings.extend(program.warnings().iter().cloned());
+        }
         Ok(report)
     }
 
-    /// Runs one batch case, which need not be the suite's.
+    /// Gets a program ready for [`judge_case`](Self::judge_case).
+    pub fn candidate<'c>(&'c self, program: &'c Program) -> Result<Candidate<'c>, GradeError> {
+        self.judge.candidate(program, self.suite.cases.iter(), None)
+    }
+
+    /// Runs a case of any kind, which passes if it does under any wording. The plain runs must
+    /// come before other dialogues.
+    pub fn judge_case(&self, candidate: &Candidate, case: &Case) -> Result<Finding, GradeError> {
+        let mut findings = self.judge.attempt_fairly(candidate, case)?.findings;
+        Ok(findings.swap_remove(findings.iter().position(Finding::passed).unwrap_or(0)))
+    }
+
+    /// Runs one case by itself. It need not be the suite's.
     pub fn run_case(&self, program: &Program, case: &Case) -> Result<Attempt, GradeError> {
-        self.machine
-            .attempt(&self.judge, &Candidate::new(program, None), case)
+        let candidate = self.judge.candidate(program, [case].into_iter(), None)?;
+        self.judge.attempt_fairly(&candidate, case)
+    }
+
+    /// Runs a group's unit tests, whether or not the suite lists them yet.
+    pub fn run_unit_tests(
+        &self,
+        program: &Program,
+        tests: &UnitTests,
+    ) -> Result<UnitTestRun, GradeError> {
+        run_unit_tests(self.sandbox, self.suite, program, tests)
     }
 
     /// The report of a submission that has no score.
@@ -123,13 +161,16 @@ impl<'a> Grader<'a> {
         self.report(name, Outcome::Unjudged(why))
     }
 
-    fn not_built(&self, name: &str, reason: &str) -> Report {
-        let reason = text::escape(reason);
-        let finding = Finding::new(Verdict::NotBuilt, &reason);
-        let results = vec![(Usage::default(), finding); self.rubric.cases.len()];
-        let mut report = self.report(name, Outcome::Zeroed(reason));
-        score::add_up(&mut report, self.suite, &self.rubric, results);
-        report
+    fn not_built(&self, name: &str, reason: &str) -> Result<Report, GradeError> {
+        let finding = Finding::new(Verdict::NotBuilt, text::escape(reason));
+        let not_run = |_| Judged {
+            run: CaseRun::not_run(&self.judge, finding.clone()),
+            finding: finding.clone(),
+        };
+        let results: Vec<_> = self.cases().map(not_run).collect();
+        let mut report = self.report(name, Outcome::Zeroed(text::escape(reason)));
+        score::add_up(&mut report, self.suite, &self.rubric, &results)?;
+        Ok(report)
     }
 
     fn grade_program(
@@ -138,34 +179,93 @@ impl<'a> Grader<'a> {
         program: &Program,
         choices: &Choices,
     ) -> Result<Report, GradeError> {
-        let has_scripts = self
-            .cases()
-            .any(|case| matches!(case.kind, CaseKind::Script(_)));
-        let driver = self.options.driver.filter(|_| has_scripts);
-        let session = driver.map(|d| {
-            d.start(
-                self.suite,
-                self.sandbox,
-                program,
-                choices.dialogue.as_deref(),
-            )
-        });
-        let session = session.transpose()?;
-        let candidate = Candidate::new(program, session.as_deref());
-        let run = schedule::run_all(&self.machine, &self.judge, &candidate, &self.rubric)?;
-        let mut report = self.report(
-            name,
-            run.zeroed.map_or(Outcome::Scored(0.0), Outcome::Zeroed),
-        );
-        report.wording = run.wording;
-        report.warnings.extend(
-            session
-                .iter()
-                .flat_map(|session| session.warnings())
-                .map(text::escape),
-        );
-        score::add_up(&mut report, self.suite, &self.rubric, run.results);
+        let cases: Vec<_> = self.cases().collect();
+        let candidate =
+            self.judge
+                .candidate(program, cases.iter().copied(), choices.dialogue.as_deref())?;
+        let mut schedule = Schedule::new(&self.judge, &candidate, &cases);
+        let zeroed = schedule.run_plain()?;
+        if zeroed.is_none() {
+            schedule.run_rest()?;
+        }
+        let (wording, mut results) = self.choose_wording(schedule.finish("the plain run failed"));
+        self.check_machine(program, &cases, &results)?;
+        let warnings = candidate
+            .session
+            .as_ref()
+            .map(|session| session.warnings())
+            .unwrap_or_default();
+
+        let counts = |(case, judged): (&&Case, &Judged)| {
+            judged.finding.verdict.is_failure()
+                && (self.is_scored(case) || self.rubric.max_score == 0.0)
+        };
+        let has_time = self
+            .options
+            .deadline
+            .is_none_or(|deadline| Instant::now() + TIME_TO_EXPLAIN < deadline);
+        if self.options.explain && has_time && cases.iter().zip(&results).any(counts) {
+            places::find(&self.judge, &candidate, &cases, &mut results);
+        }
+        let mut report = self.report(name, zeroed.map_or(Outcome::Scored(0.0), Outcome::Zeroed));
+        let losses = score::add_up(&mut report, self.suite, &self.rubric, &results)?;
+        check_choice(program, &mut report)?;
+        report.causes = blame::causes(&report.cases, &results, &losses);
+        report.wording = wording;
+        report.warnings.extend(warnings.iter().map(text::escape));
         Ok(report)
+    }
+
+    /// Takes the wording under which most cases pass, and names it unless it is the suite's own.
+    fn choose_wording(&self, runs: Vec<CaseRun>) -> (Option<String>, Vec<Judged>) {
+        let wordings = &self.suite.wordings;
+        let passes = |wording: usize| {
+            runs.iter()
+                .filter(|run| run.findings[wording].passed())
+                .count()
+        };
+        let best = (0..=wordings.len())
+            .rev()
+            .max_by_key(|&wording| passes(wording))
+            .unwrap_or(0);
+        let judged = |mut run: CaseRun| Judged {
+            finding: std::mem::take(&mut run.findings).swap_remove(best),
+            run,
+        };
+        let name = best
+            .checked_sub(1)
+            .map(|other| wordings[other].name.clone());
+        (name, runs.into_iter().map(judged).collect())
+    }
+
+    /// A run that ended badly counts only if a known-good program can run under the same limits.
+    fn check_machine(
+        &self,
+        program: &Program,
+        cases: &[&Case],
+        results: &[Judged],
+    ) -> Result<(), GradeError> {
+        let ended_badly = |judged: &Judged| {
+            let status = judged.run.seen.as_ref().map(|seen| seen.status);
+            judged.finding.verdict.is_failure()
+                && (status != Some(Status::Exited(0)) || judged.finding.verdict == Verdict::Crash)
+        };
+        let Some(language) = program.language() else {
+            return Ok(());
+        };
+        let mut tried = Vec::new();
+        for (case, _) in cases
+            .iter()
+            .zip(results)
+            .filter(|(_, judged)| ended_badly(judged))
+        {
+            if !tried.contains(&case.limits) {
+                let _shared = self.judge.share_machine();
+                self.builder().control_run(language, case.limits)?;
+                tried.push(case.limits);
+            }
+        }
+        Ok(())
     }
 
     /// A report with no cases yet.
@@ -183,6 +283,8 @@ impl<'a> Grader<'a> {
             isolation: self.sandbox.layers(),
             wording: None,
             build: BuildResult::default(),
+            program: None,
+            causes: Vec::new(),
             groups: Vec::new(),
             cases: Vec::new(),
             rules: Default::default(),
@@ -190,4 +292,20 @@ impl<'a> Grader<'a> {
             warnings: Vec::new(),
         }
     }
+}
+
+/// Where a file's name chose among several programs, only passing cases shows that it chose well.
+fn check_choice(program: &Program, report: &mut Report) -> Result<(), Unjudged> {
+    let Some(why) = program
+        .doubt()
+        .filter(|_| report.cases.iter().any(|case| report.falls_short_in(case)))
+    else {
+        return Ok(());
+    };
+    let passed = report.cases.iter().filter(|case| case.passed()).count();
+    if report.outcome.score() == Some(0.0) || 2 * passed < report.cases.len() {
+        return Err(why.clone());
+    }
+    report.warnings.push(why.reason.replace('\n', " "));
+    Ok(())
 }

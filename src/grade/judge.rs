@@ -1,37 +1,38 @@
 //! Runs one case of any kind, and judges it.
 
-use std::sync::atomic::AtomicUsize;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 use super::batch::BatchJudge;
-use super::dialogue;
 use super::finding::Attempt;
 use super::options::Options;
-use crate::run::GradeError;
+use super::{dialogue, unit_tests};
 use crate::run::dialogue::Session;
-use crate::sandbox::Sandbox;
+use crate::run::{GradeError, UnitTestRun, run_unit_tests};
+use crate::sandbox::{Limit, Limits, Sandbox, Status};
 use crate::submission::Program;
 use crate::suite::{Case, CaseKind, Suite};
 
+/// Stop retrying a program's wall time-outs once this many retries have also timed out.
+const MOST_FUTILE_RETRIES: usize = 1;
+
 pub struct Judge<'a> {
     pub suite: &'a Suite,
+    pub sandbox: &'a Sandbox,
+    pub options: Options,
     batch: BatchJudge<'a>,
+    /// Every build and run holds this for reading, and a retry for writing, to be alone.
+    machine: RwLock<()>,
 }
 
 /// One submission on its way through the cases.
 pub struct Candidate<'a> {
     pub program: &'a Program,
-    pub session: Option<&'a dyn Session>,
-    pub futile_retries: AtomicUsize,
-}
-
-impl<'a> Candidate<'a> {
-    pub fn new(program: &'a Program, session: Option<&'a dyn Session>) -> Self {
-        Self {
-            program,
-            session,
-            futile_retries: AtomicUsize::new(0),
-        }
-    }
+    pub(super) session: Option<Box<dyn Session + 'a>>,
+    /// The run of each group's unit tests, once it has been made.
+    unit_tests: Vec<Mutex<Option<UnitTestRun>>>,
+    futile_retries: AtomicUsize,
 }
 
 impl<'a> Judge<'a> {
@@ -40,24 +41,128 @@ impl<'a> Judge<'a> {
         sandbox: &'a Sandbox,
         options: Options,
     ) -> Result<Self, GradeError> {
+        let batch = BatchJudge::new(suite, sandbox, options.clone())?;
         Ok(Self {
             suite,
-            batch: BatchJudge::new(suite, sandbox, options)?,
+            sandbox,
+            options,
+            batch,
+            machine: RwLock::default(),
         })
     }
 
-    pub fn attempt(&self, candidate: &Candidate, case: &Case) -> Result<Attempt, GradeError> {
-        match (&case.kind, candidate.session) {
-            (CaseKind::Batch(batch), _) => self.batch.attempt(candidate.program, case, batch),
-            (CaseKind::Script(script), Some(session)) => {
-                let play = session.play(candidate.program, case, script, case.limits)?;
-                let finding = dialogue::judge(&play, case, &case.limits);
-                Ok(Attempt {
-                    seen: play.observation,
-                    findings: vec![finding; 1 + self.suite.wordings.len()],
-                })
-            }
-            _ => Err(case.place.error("this case cannot be run alone").into()),
+    /// Gets a program ready for `cases`. `rules` is a file of more dialogue rules.
+    pub fn candidate<'c>(
+        &'c self,
+        program: &'c Program,
+        mut cases: impl Iterator<Item = &'c Case>,
+        rules: Option<&Path>,
+    ) -> Result<Candidate<'c>, GradeError> {
+        let driver = self
+            .options
+            .driver
+            .filter(|_| cases.any(|case| matches!(case.kind, CaseKind::Script(_))));
+        let session = driver.map(|driver| driver.start(self.suite, self.sandbox, program, rules));
+        Ok(Candidate {
+            program,
+            session: session.transpose()?,
+            unit_tests: self.suite.groups.iter().map(|_| Mutex::default()).collect(),
+            futile_retries: AtomicUsize::new(0),
+        })
+    }
+
+    /// Keeps a retry from starting, for as long as the value lives.
+    pub fn share_machine(&self) -> RwLockReadGuard<'_, ()> {
+        self.machine.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A wall time-out may be the machine's fault, so it is tried once more with nothing beside it.
+    /// One that was spent waiting for input is not.
+    pub fn attempt_fairly(
+        &self,
+        candidate: &Candidate,
+        case: &Case,
+    ) -> Result<Attempt, GradeError> {
+        let timed_out = |attempt: &Attempt| {
+            attempt.seen.status == Status::Exceeded(Limit::Wall) && !attempt.seen.waiting_for_input
+        };
+        let worth_retrying =
+            || candidate.futile_retries.load(Ordering::Relaxed) < MOST_FUTILE_RETRIES;
+        let first = self.attempt(candidate, candidate.program, case, case.limits)?;
+        if !timed_out(&first) || !worth_retrying() {
+            return Ok(first);
         }
+        let _alone = self.machine.write().unwrap_or_else(PoisonError::into_inner);
+        if !worth_retrying() {
+            return Ok(first);
+        }
+        let tests = &candidate.unit_tests[case.group];
+        tests
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take_if(|run| run.seen.status == first.seen.status);
+        let second = self.run(candidate, candidate.program, case, case.limits)?;
+        candidate
+            .futile_retries
+            .fetch_add(timed_out(&second).into(), Ordering::Relaxed);
+        Ok(second)
+    }
+
+    /// Runs a case once. `program` is the candidate's, or another build of its sources.
+    pub fn attempt(
+        &self,
+        candidate: &Candidate,
+        program: &Program,
+        case: &Case,
+        limits: Limits,
+    ) -> Result<Attempt, GradeError> {
+        let _shared = self.share_machine();
+        match self.run(candidate, program, case, limits)? {
+            // The kernel does not say who sent a signal. A program that dies so twice did it itself.
+            first if first.seen.killed_from_outside && case.batch().is_some() => {
+                self.run(candidate, program, case, limits)
+            }
+            first => Ok(first),
+        }
+    }
+
+    fn run(
+        &self,
+        candidate: &Candidate,
+        program: &Program,
+        case: &Case,
+        limits: Limits,
+    ) -> Result<Attempt, GradeError> {
+        let cannot = |what: &str| {
+            case.place
+                .error(format!("case `{}` has no {what}", case.name))
+        };
+        let (seen, finding) = match &case.kind {
+            CaseKind::Batch(batch) => return self.batch.attempt(program, case, batch, limits),
+            CaseKind::Script(script) => {
+                let session = candidate.session.as_ref().ok_or_else(|| cannot("driver"))?;
+                let play = session.play(program, case, script, limits)?;
+                let finding = dialogue::judge(&play, case, &limits);
+                (play.observation, finding)
+            }
+            CaseKind::UnitTest(name) => {
+                let tests = self.suite.groups[case.group]
+                    .unit_tests
+                    .as_ref()
+                    .ok_or_else(|| cannot("`run` line"))?;
+                let mut slot = candidate.unit_tests[case.group]
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner);
+                let run = match &mut *slot {
+                    Some(run) => run,
+                    None => slot.insert(run_unit_tests(self.sandbox, self.suite, program, tests)?),
+                };
+                (run.seen.clone(), unit_tests::judge(name, tests, run))
+            }
+        };
+        Ok(Attempt {
+            seen,
+            findings: vec![finding; 1 + self.suite.wordings.len()],
+        })
     }
 }

@@ -9,7 +9,7 @@ use super::report::Verdict;
 use crate::run::{GradeError, read_saved};
 use crate::sandbox::{Job, Limits, Observation, Sandbox, Status, Tool};
 use crate::submission::{Program, Unjudged};
-use crate::suite::Case;
+use crate::suite::{Case, Feed};
 use crate::text::{self, Keep};
 
 const NOT_INSTALLED: &str = "valgrind is not installed";
@@ -28,6 +28,14 @@ const MARKER: &str = "gridmark-error";
 pub fn skip(case: &Case, program: &Program) -> Option<Finding> {
     match case.memcheck {
         true if !program.is_native() => Some(skipped("valgrind checks only machine code")),
+        true if case
+            .batch()
+            .is_none_or(|batch| batch.run.is_some() || !matches!(batch.feed, Feed::Stdin)) =>
+        {
+            Some(skipped(
+                "valgrind checks only a run with arguments and stdin",
+            ))
+        }
         true if Tool::find("valgrind").is_none() => Some(skipped(NOT_INSTALLED)),
         _ => None,
     }

@@ -3,9 +3,11 @@
 
 mod batch;
 mod blame;
-mod checker;
+mod cause;
 mod dialogue;
 mod diff;
+mod evidence;
+mod expectation;
 mod finding;
 mod grader;
 mod judge;
@@ -13,20 +15,24 @@ mod memcheck;
 mod options;
 mod outcome;
 mod paste;
+mod places;
 mod report;
 mod rubric;
 mod schedule;
 mod score;
 mod select;
+mod symptom;
+mod unit_tests;
 
-pub use blame::{FailureGroup, failure_groups};
+pub use cause::{Cause, Signature};
 pub use diff::lines_from;
-pub use finding::{Attempt, Finding};
+pub use finding::Finding;
 pub use grader::Grader;
+pub use judge::Candidate;
 pub use options::Options;
 pub use paste::saved_command;
 pub use report::{CaseResult, FORMAT, Failure, GroupResult, Report, Verdict};
-pub use rubric::GroupWorth;
+pub use rubric::{GroupWorth, round};
 pub use select::select;
 
 pub use crate::run::GradeError;

@@ -1,5 +1,7 @@
 //! What a command asks of the grader.
 
+use std::time::Instant;
+
 use crate::run::dialogue::Driver;
 use crate::submission::Provided;
 
@@ -10,8 +12,16 @@ pub struct Options {
     pub strict: bool,
     pub seed: u64,
     pub provided: Vec<Provided>,
-    /// The suite as it was named on the command line, for commands to paste.
-    pub suite_argument: String,
+    /// The words that name the suite on the command line, for commands to paste.
+    pub suite_arguments: Vec<String>,
+    /// Whether the report is for a student who may not have the suite.
+    pub for_students: bool,
+    /// Whether failures are rerun to find their place in the source.
+    pub explain: bool,
+    /// Whether a program that hangs still gets every case's whole limit.
+    pub full_limits: bool,
+    /// No case runs past this moment.
+    pub deadline: Option<Instant>,
     /// Plays the cases that have a `script`.
     pub driver: Option<&'static dyn Driver>,
 }

@@ -7,7 +7,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::cause::Cause;
 use super::outcome::Outcome;
+use crate::explain::SourcePlace;
+use crate::submission::Description;
 use crate::suite::Standing;
 
 pub const FORMAT: u32 = 1;
@@ -30,8 +33,14 @@ pub struct Report {
     /// The other set of messages that the program was found to use.
     pub wording: Option<String>,
     pub build: BuildResult,
+    /// Which program was built, and how it was started.
+    #[serde(default)]
+    pub program: Option<Description>,
     pub groups: Vec<GroupResult>,
     pub cases: Vec<CaseResult>,
+    /// The failures by their cause, the costliest first.
+    #[serde(default)]
+    pub causes: Vec<Cause>,
     /// Every clause that a case here cites.
     pub rules: BTreeMap<String, Rule>,
     /// Stated clauses that no case could check.
@@ -69,6 +78,15 @@ pub struct CaseResult {
     pub clauses: Vec<String>,
     /// Its share of its group's points, unrounded.
     pub max_score: f64,
+    /// What it earned of that.
+    #[serde(default)]
+    pub score: f64,
+    /// Whether it was skipped for a reason that is not the program's fault.
+    #[serde(default)]
+    pub not_graded: bool,
+    /// Whether it got less than its whole time, as the program hangs.
+    #[serde(default)]
+    pub cut_short: bool,
     pub cpu_ms: f64,
     pub wall_ms: f64,
     pub peak_kib: u64,
@@ -97,13 +115,30 @@ pub struct Failure {
     pub message: String,
     /// Runs the case again, pasted into a shell.
     pub command: Option<String>,
-    /// The size of the arguments and stdin, by which the smallest failure is chosen.
+    /// The size of all its input, by which the smallest failure is chosen.
     pub input_bytes: usize,
     pub diff: Option<Diff>,
     /// What the program said on stderr, or what valgrind said about it.
     pub log: Option<String>,
     /// All that was printed and typed, in a dialogue.
     pub transcript: Option<String>,
+    /// What the case is for, in the suite's words.
+    #[serde(default)]
+    pub description: Option<String>,
+    /// The start of the case's files, and of an input that the command does not spell out.
+    #[serde(default)]
+    pub files: Vec<ShownFile>,
+    /// The end of what the program printed, where no `diff` shows it.
+    #[serde(default)]
+    pub output: Option<String>,
+    #[serde(default)]
+    pub place: Option<SourcePlace>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ShownFile {
+    pub name: String,
+    pub lines: Vec<String>,
 }
 
 /// A few lines of each side, from the first that differs.
@@ -163,7 +198,19 @@ impl Report {
     /// every case counts.
     pub fn falls_short_in(&self, case: &CaseResult) -> bool {
         let counts = case.scored || (self.max_score == 0.0 && case.verdict != Verdict::Skipped);
-        counts && !case.passed()
+        let has_benefit_of_doubt = case.not_graded && case.score >= case.max_score;
+        counts && !case.passed() && !has_benefit_of_doubt
+    }
+
+    /// Whether the deadline came before some case that has points.
+    pub fn is_unfinished(&self) -> bool {
+        self.cases
+            .iter()
+            .any(|case| case.not_graded && self.falls_short_in(case))
+    }
+
+    pub fn case(&self, name: &str) -> Option<&CaseResult> {
+        self.cases.iter().find(|case| case.name == name)
     }
 
     pub fn is_full_marks(&self) -> bool {

@@ -1,112 +1,244 @@
 //! Adds verdicts up into points.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
+use std::time::Duration;
 
-use super::finding::Finding;
+use super::finding::{Finding, NotGraded};
 use super::outcome::Outcome;
-use super::report::{CaseResult, Failure, GroupResult, Report, Rule, Verdict};
-use super::rubric::{Rubric, round};
-use crate::sandbox::Usage;
-use crate::suite::{Case, Suite};
+use super::report::{CaseResult, GroupResult, Report, Rule, Unchecked, Verdict};
+use super::rubric::{CaseWorth, Rubric, round};
+use super::schedule::CaseRun;
+use crate::submission::Unjudged;
+use crate::suite::Suite;
 use crate::text;
 
-/// Fills in the report's cases, groups and score, from one finding for each of the rubric's cases.
-pub fn add_up(report: &mut Report, suite: &Suite, rubric: &Rubric, results: Vec<(Usage, Finding)>) {
-    for (worth, (usage, finding)) in rubric.cases.iter().zip(results) {
-        let case = worth.case;
-        let milliseconds = |time: std::time::Duration| time.as_micros() as f64 / 1000.0;
-        report.cases.push(CaseResult {
-            name: text::escape(&case.name),
-            group: text::escape(&suite.groups[case.group].name),
-            verdict: finding.verdict,
-            scored: worth.scored,
-            hidden: case.hidden,
-            fresh: case.is_fresh(),
-            clauses: case.clauses.clone(),
-            max_score: worth.max_score,
-            cpu_ms: milliseconds(usage.cpu),
-            wall_ms: milliseconds(usage.wall),
-            peak_kib: usage.peak_kib,
-            failure: failure_to_show(case, finding),
-        });
-        for clause in case.clauses.iter().filter_map(|name| suite.clause(name)) {
+/// Cases in doubt keep their points, if they are this few and worth at most this share of all.
+const MOST_IN_DOUBT: usize = 3;
+const LARGEST_SHARE_IN_DOUBT: f64 = 0.15;
+
+/// One case's run, under the wording that the program uses.
+pub struct Judged {
+    pub run: CaseRun,
+    pub finding: Finding,
+}
+
+/// Fills in the report's cases, groups and score, from a result for each of the rubric's cases.
+/// Returns the points that each case's own failure loses, its own and others'.
+pub fn add_up(
+    report: &mut Report,
+    suite: &Suite,
+    rubric: &Rubric,
+    results: &[Judged],
+) -> Result<Vec<f64>, Unjudged> {
+    for (worth, judged) in rubric.cases.iter().zip(results) {
+        report.cases.push(case_result(suite, worth, judged));
+        for clause in worth
+            .case
+            .clauses
+            .iter()
+            .filter_map(|name| suite.clause(name))
+        {
             let (standing, text) = (clause.standing, clause.rule.clone());
             report
                 .rules
                 .insert(clause.name.clone(), Rule { standing, text });
         }
     }
-    let cases: Vec<_> = rubric.cases.iter().map(|worth| worth.case).collect();
-    withhold_unearned(&mut report.cases, &cases);
+    let mut losses: Vec<_> = report
+        .cases
+        .iter()
+        .map(|case| case.max_score - case.score)
+        .collect();
+    withhold_unearned(&mut report.cases, rubric, &mut losses);
 
-    for worth in &rubric.groups {
-        let required = suite.groups[worth.index].required;
-        let results: Vec<_> = report
-            .cases
-            .iter()
-            .filter(|case| case.group == worth.name)
-            .collect();
-        let has_failed = results.iter().any(|case| case.scored && !case.passed());
-        if required && has_failed && report.outcome.zeroed().is_none() {
-            let name = &worth.name;
-            report.outcome = Outcome::Zeroed(format!(
-                "the group `{name}` is required, and a case in it failed"
-            ));
+    let mut start = 0;
+    for (worth, members) in rubric
+        .groups
+        .iter()
+        .zip(rubric.cases.chunk_by(|a, b| a.case.group == b.case.group))
+    {
+        let (group, span) = (&suite.groups[worth.index], start..start + members.len());
+        start = span.end;
+        let (cases, losses) = (&mut report.cases[span.clone()], &mut losses[span]);
+        let has_failed = |case: &CaseResult| case.scored && !case.passed() && !case.not_graded;
+        let failures = cases.iter().filter(|case| has_failed(case)).count();
+        if group.all_or_nothing && failures > 0 {
+            let forfeited: f64 = cases
+                .iter_mut()
+                .map(|case| std::mem::take(&mut case.score))
+                .sum();
+            for (_, loss) in cases
+                .iter()
+                .zip(losses)
+                .filter(|(case, _)| has_failed(case))
+            {
+                *loss += forfeited / failures as f64;
+            }
+        }
+        if group.required && failures > 0 && report.outcome.zeroed().is_none() {
+            let reason = format!(
+                "the group `{}` is required, and a case in it failed",
+                worth.name
+            );
+            report.outcome = Outcome::Zeroed(reason);
         }
         report.groups.push(GroupResult {
             name: worth.name.clone(),
-            score: points(&results, worth.max_score),
+            score: points(cases, worth.max_score),
             max_score: worth.max_score,
-            required,
+            required: group.required,
         });
     }
     if let Outcome::Scored(score) = &mut report.outcome {
-        *score = points(&report.cases.iter().collect::<Vec<_>>(), rubric.max_score);
+        *score = points(&report.cases, rubric.max_score);
     }
+    warn_of_ungraded(report, results)?;
+    list_unchecked(report, results);
+    Ok(losses)
 }
 
-fn failure_to_show(case: &Case, finding: Finding) -> Option<Failure> {
-    match finding.verdict {
-        Verdict::Pass => None,
-        verdict if case.hidden && verdict.is_failure() => {
-            Some(Finding::new(verdict, format!("{}, in a hidden case", verdict.words())).failure)
-        }
-        _ => Some(finding.failure),
+fn case_result(suite: &Suite, worth: &CaseWorth, Judged { run, finding }: &Judged) -> CaseResult {
+    let (case, verdict) = (worth.case, finding.verdict);
+    let usage = run.seen.as_ref().map(|seen| seen.usage).unwrap_or_default();
+    let milliseconds = |time: Duration| time.as_micros() as f64 / 1000.0;
+    CaseResult {
+        name: text::escape(&case.name),
+        group: text::escape(&suite.groups[case.group].name),
+        verdict,
+        scored: worth.scored,
+        hidden: case.hidden,
+        fresh: case.is_fresh(),
+        clauses: case.clauses.clone(),
+        max_score: worth.max_score,
+        score: if finding.keeps_points() {
+            worth.max_score
+        } else {
+            0.0
+        },
+        not_graded: finding.not_graded.is_some(),
+        cut_short: run.cut_short,
+        cpu_ms: milliseconds(usage.cpu),
+        wall_ms: milliseconds(usage.wall),
+        peak_kib: usage.peak_kib,
+        failure: match verdict {
+            Verdict::Pass => None,
+            _ if case.hidden && verdict.is_failure() => Some(
+                Finding::new(verdict, format!("{}, in a hidden case", verdict.words())).failure,
+            ),
+            _ if case.hidden => Some(Finding::new(verdict, &finding.failure.message).failure),
+            _ => Some(finding.failure.clone()),
+        },
     }
 }
 
 /// A pass counts only if the cases that it needs have passed: refusing everything earns nothing.
-fn withhold_unearned(results: &mut [CaseResult], cases: &[&Case]) {
-    loop {
-        let not_passed = cases
-            .iter()
-            .zip(&*results)
-            .filter(|(_, result)| !result.passed());
-        let not_passed: BTreeSet<_> = not_passed.map(|(case, _)| &case.name).collect();
-        let mut changed = false;
-        for (case, result) in cases.iter().zip(&mut *results).filter(|(_, r)| r.passed()) {
-            if let Some(need) = case.needs.iter().find(|need| not_passed.contains(need)) {
-                let finding =
-                    Finding::new(Verdict::Skipped, format!("it counts once {need} passes"));
+fn withhold_unearned(results: &mut [CaseResult], rubric: &Rubric, losses: &mut [f64]) {
+    let places: HashMap<_, _> = rubric
+        .cases
+        .iter()
+        .enumerate()
+        .map(|(index, worth)| (&worth.case.name, index))
+        .collect();
+    // For each case, the failure that it lost its points to.
+    let mut culprits: Vec<_> = (0..results.len()).collect();
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
+        for (index, worth) in rubric.cases.iter().enumerate() {
+            let mut needed = worth
+                .case
+                .needs
+                .iter()
+                .filter_map(|need| places.get(need).copied());
+            let is_lacking = |&need: &usize| !results[need].passed() && !results[need].not_graded;
+            if let Some(need) = needed.find(is_lacking).filter(|_| results[index].passed()) {
+                let finding = Finding::new(
+                    Verdict::Skipped,
+                    format!("it counts once {} passes", results[need].name),
+                );
+                let result = &mut results[index];
                 (result.verdict, result.failure) = (finding.verdict, Some(finding.failure));
-                changed = true;
+                culprits[index] = culprits[need];
+                losses[culprits[index]] += std::mem::take(&mut result.score);
+                has_changed = true;
             }
-        }
-        if !changed {
-            return;
         }
     }
 }
 
 /// The points earned. Rounding never lifts a score to full marks.
-fn points(cases: &[&CaseResult], max_score: f64) -> f64 {
-    let passed = cases.iter().filter(|case| case.passed());
-    let earned = round(passed.fold(0.0, |sum, case| sum + case.max_score));
-    match cases
-        .iter()
-        .any(|case| case.max_score > 0.0 && !case.passed())
-    {
+fn points(cases: &[CaseResult], max_score: f64) -> f64 {
+    let earned = round(cases.iter().fold(0.0, |sum, case| sum + case.score));
+    match cases.iter().any(|case| case.score < case.max_score) {
         true => earned.min(round(max_score - 0.01).max(0.0)),
         false => earned,
     }
+}
+
+/// Adds the stated clauses that no case could check in this program.
+fn list_unchecked(report: &mut Report, results: &[Judged]) {
+    for (case, judged) in report.cases.iter().zip(results) {
+        let (Some(NotGraded::Unchecked), Some(clause), true) =
+            (&judged.finding.not_graded, case.blamed(), case.scored)
+        else {
+            continue;
+        };
+        let was_checked = |other: &CaseResult| {
+            other.blamed() == Some(clause) && other.verdict != Verdict::Skipped
+        };
+        if !report.cases.iter().any(was_checked)
+            && !report.unchecked.iter().any(|rule| rule.clause == clause)
+        {
+            let (clause, reason) = (clause.to_owned(), judged.finding.failure.message.clone());
+            report.unchecked.push(Unchecked { clause, reason });
+        }
+    }
+}
+
+/// Says what the score would be if the cases that were not graded went the other way.
+fn warn_of_ungraded(report: &mut Report, results: &[Judged]) -> Result<(), Unjudged> {
+    let scored = || {
+        report
+            .cases
+            .iter()
+            .zip(results)
+            .filter(|(case, _)| case.scored)
+    };
+    let worth = |cases: &[&CaseResult]| cases.iter().fold(0.0, |sum, case| sum + case.max_score);
+    let score = report.outcome.score().unwrap_or_default();
+
+    let (doubted, doubts): (Vec<_>, Vec<_>) = scored()
+        .filter_map(|(case, judged)| Some((case, judged.finding.doubt()?)))
+        .unzip();
+    if let Some(why) = doubts.first() {
+        if doubted.len() > MOST_IN_DOUBT
+            || worth(&doubted) > LARGEST_SHARE_IN_DOUBT * report.max_score
+            || worth(&doubted) == 0.0
+        {
+            return Err((*why).clone());
+        }
+        let names: Vec<_> = doubted.iter().map(|case| &*case.name).collect();
+        let without = round((score - worth(&doubted)).max(0.0));
+        report.warnings.push(format!(
+            "{} could not be carried through, and took no points: the score is {score} with them, and {without} without.",
+            names.join(", ")
+        ));
+    }
+    let unreached: Vec<_> = scored()
+        .filter(|(_, judged)| judged.finding.is_unreached())
+        .map(|(case, _)| case)
+        .collect();
+    if !unreached.is_empty() {
+        let warning = format!(
+            "The time for grading ran out, so {} not graded. The score is not final: it could be up to {} higher.",
+            text::count(unreached.len(), "case")
+                + if unreached.len() == 1 {
+                    " was"
+                } else {
+                    " were"
+                },
+            round(worth(&unreached)),
+        );
+        report.warnings.push(warning);
+    }
+    Ok(())
 }

@@ -15,7 +15,12 @@ pub fn render(report: &Report) -> String {
         let cases = report.cases.iter().filter(was_run);
         cases.map(|case| case_test(report, case)).collect()
     } else {
-        vec![test("build", false, report.max_score, &report.build.log)]
+        vec![test(
+            "build",
+            false,
+            [0.0, report.max_score],
+            &report.build.log,
+        )]
     };
     let mut results = results(&summary, tests);
     results["score"] = score.into();
@@ -27,7 +32,7 @@ pub fn render(report: &Report) -> String {
 pub fn unjudged(why: &str) -> String {
     let output = format!("NOT GRADED. This is not a zero: nothing was scored.\n\n{why}");
     let name = "NOT GRADED: submit again, or ask the staff";
-    let mut results = results(&output, vec![test(name, false, 0.0, why)]);
+    let mut results = results(&output, vec![test(name, false, [0.0; 2], why)]);
     results["extra_data"] = json!({ "unjudged": true });
     super::json::render(&results)
 }
@@ -44,23 +49,30 @@ fn results(output: &str, tests: Vec<Value>) -> Value {
 }
 
 fn case_test(report: &Report, case: &CaseResult) -> Value {
-    let standing = if case.scored { "" } else { " (not scored)" };
-    let name = format!("{}{standing}", case.name);
+    let remark = match case {
+        CaseResult {
+            not_graded: true, ..
+        } => " (not graded)",
+        CaseResult { scored: false, .. } => " (not scored)",
+        _ => "",
+    };
+    let passed = case.passed() || (case.not_graded && !report.falls_short_in(case));
+    let points = [case.score, case.max_score];
     test(
-        &name,
-        case.passed(),
-        case.max_score,
+        &format!("{}{remark}", case.name),
+        passed,
+        points,
         &plain::failure(report, case),
     )
 }
 
-fn test(name: &str, passed: bool, worth: f64, output: &str) -> Value {
+fn test(name: &str, passed: bool, points: [f64; 2], output: &str) -> Value {
     // A share such as 5/3 is for reading. The overall score is the one that counts.
-    let worth = (worth * 1e4).round() / 1e4;
+    let [score, max_score] = points.map(|points| (points * 1e4).round() / 1e4);
     json!({
         "name": name,
-        "score": if passed { worth } else { 0.0 },
-        "max_score": worth,
+        "score": score,
+        "max_score": max_score,
         "status": if passed { "passed" } else { "failed" },
         "output": output,
         "visibility": "visible",

@@ -8,7 +8,8 @@ use minijinja::syntax::SyntaxConfig;
 use minijinja::value::Serde;
 use minijinja::{Environment, Error, Value, context};
 
-use crate::grade::{CaseResult, FailureGroup, Report, failure_groups};
+use super::failure::{cost, program_line};
+use crate::grade::{CaseResult, Cause, Report};
 
 pub(super) static TEMPLATES: LazyLock<Environment> = LazyLock::new(|| {
     let mut templates = Environment::new();
@@ -45,18 +46,19 @@ pub fn render(report: &Report) -> Result<String, Error> {
 pub(super) fn page(report: &Report, more: Value) -> Result<String, Error> {
     let case =
         |case: &CaseResult| context! { words => case.verdict.words(), ..Value::from(Serde(case)) };
-    let lesson = |lesson: FailureGroup| {
+    let cause = |cause: &Cause| {
         context! {
-            clause => lesson.clause.map(|(name, _)| name),
-            rule => lesson.clause.map(|(_, rule)| &rule.text),
-            case => case(lesson.example),
-            others => Value::from_iter(lesson.others.iter().map(|other| &other.name)),
+            rule => cause.clause.as_ref().and_then(|name| report.rules.get(name)).map(|rule| &rule.text),
+            example => cause.cases.first().and_then(|name| report.case(name)).map(case),
+            price => cost(cause),
+            ..Value::from(Serde(cause))
         }
     };
     TEMPLATES.get_template("report.html")?.render(context! {
         report => Serde(report),
         cases => Value::from_iter(report.cases.iter().map(case)),
-        lessons => Value::from_iter(failure_groups(report).into_iter().map(lesson)),
+        causes => Value::from_iter(report.causes.iter().map(cause)),
+        program => report.program.as_ref().map(program_line),
         is_full_marks => report.is_full_marks(),
         ..more
     })

@@ -56,6 +56,8 @@ fn status(report: &Report, case: &CaseResult) -> TestCaseStatus {
         return TestCaseStatus::success();
     };
     let (mut status, prefix) = match report.falls_short_in(case) {
+        true if case.not_graded => (TestCaseStatus::non_success(NonSuccessKind::Error), ""),
+        false if case.not_graded => (TestCaseStatus::skipped(), "not graded: "),
         true => (TestCaseStatus::non_success(NonSuccessKind::Failure), ""),
         false => (TestCaseStatus::skipped(), "not scored: "),
     };

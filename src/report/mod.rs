@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod class;
 pub mod class_page;
+mod failure;
 pub mod gradescope;
 pub mod html;
 pub mod hunt;

@@ -2,21 +2,28 @@
 
 use anstream::adapter::strip_str;
 
+use super::failure::{cost, write_failure, write_own_place, write_rule};
 use super::layout::Page;
 use super::text;
 use crate::grade::{CaseResult, Report};
 
-/// The rule that a case broke, and the evidence. It is empty for a pass.
+/// The cause of a case's failure, the rule that it broke, and the evidence. It is empty for a pass.
 pub fn failure(report: &Report, case: &CaseResult) -> String {
     let mut page = Page::default();
-    let rule = case
-        .blamed()
-        .and_then(|name| report.rules.get_key_value(name));
-    if let Some((name, rule)) = rule.filter(|_| case.verdict.is_failure()) {
-        page.prose("rule", &format!("{name}: {}", rule.text));
+    if let Some(cause) = report
+        .causes
+        .iter()
+        .find(|cause| cause.cases.contains(&case.name))
+    {
+        page.prose("cause", &format!("{} ({})", cause.title, cost(cause)));
+        write_rule(&mut page, report, case);
     }
     if let Some(failure) = &case.failure {
-        text::write_failure(&mut page, failure);
+        write_failure(&mut page, failure);
+        failure
+            .place
+            .iter()
+            .for_each(|place| write_own_place(&mut page, place));
     }
     strip_str(&page.finish()).to_string()
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::failure::{program_line, write_cause};
 use super::layout::{BAD, GOOD, NOTE, Page, QUIET, STRONG, paint};
-use crate::grade::{Failure, FailureGroup, Report, Verdict, failure_groups};
+use crate::grade::{Report, Verdict};
 use crate::text::some_of;
 use crate::text::{self, Keep, count};
 
 const BUILD_LOG_LINES: usize = 40;
-const TRANSCRIPT_LINES: usize = 30;
 
 /// `hunt` is the command to suggest after a wrong answer, if the suite can be hunted.
 pub fn render(report: &Report, hunt: Option<&str>) -> String {
@@ -26,6 +26,8 @@ pub fn render(report: &Report, hunt: Option<&str>) -> String {
         ));
         page.field("why", why.reason.lines());
         page.field("fix", why.remedy.lines());
+        page.gap();
+        write_program(&mut page, report);
         return page.finish();
     }
     if !report.build.ok {
@@ -35,15 +37,16 @@ pub fn render(report: &Report, hunt: Option<&str>) -> String {
             text::excerpt(report.build.log.as_bytes(), BUILD_LOG_LINES, Keep::Start).lines(),
         );
     }
-    for lesson in failure_groups(report) {
+    for cause in &report.causes {
         page.gap();
-        write_lesson(&mut page, &lesson);
+        write_cause(&mut page, report, cause);
     }
     page.gap();
     if report.build.ok && !report.is_full_marks() && report.groups.len() > 1 {
         write_groups(&mut page, report);
         page.gap();
     }
+    write_program(&mut page, report);
     write_remarks(&mut page, report);
     let is_wrong = |case: &crate::grade::CaseResult| {
         case.scored && matches!(case.verdict, Verdict::WrongOutput | Verdict::Crash)
@@ -55,50 +58,6 @@ pub fn render(report: &Report, hunt: Option<&str>) -> String {
     }
     write_score(&mut page, report);
     page.finish()
-}
-
-fn write_lesson(page: &mut Page, lesson: &FailureGroup) {
-    let case = lesson.example;
-    page.line(match case.scored {
-        true => format!("{}  {}", paint(BAD, "FAIL"), case.name),
-        false => format!(
-            "{}  {} {}",
-            paint(NOTE, "NOTE"),
-            case.name,
-            paint(QUIET, "(not scored)")
-        ),
-    });
-    if let Some((name, rule)) = lesson.clause {
-        page.prose("rule", &format!("{name}: {}", rule.text));
-    }
-    if let Some(failure) = &case.failure {
-        write_failure(page, failure);
-    }
-    if !lesson.others.is_empty() {
-        let name = |other: &&crate::grade::CaseResult| match other.verdict == case.verdict {
-            true => other.name.clone(),
-            false => format!("{} ({})", other.name, other.verdict.words()),
-        };
-        let names: Vec<_> = lesson.others.iter().map(name).collect();
-        page.prose("also", &some_of(&names, 4));
-    }
-}
-
-/// The evidence for one failure.
-pub fn write_failure(page: &mut Page, failure: &Failure) {
-    page.field("run", &failure.command);
-    page.prose("why", &failure.message);
-    if let Some(diff) = &failure.diff {
-        page.field("want", &diff.want);
-        page.field("got", &diff.got);
-    }
-    page.field("stderr", failure.log.iter().flat_map(|log| log.lines()));
-    if let Some(transcript) = &failure.transcript {
-        page.field(
-            "talk",
-            text::excerpt(transcript.as_bytes(), TRANSCRIPT_LINES, Keep::End).lines(),
-        );
-    }
 }
 
 fn write_groups(page: &mut Page, report: &Report) {
@@ -117,6 +76,16 @@ fn write_groups(page: &mut Page, report: &Report) {
     page.table(&groups.map(row).collect::<Vec<_>>());
 }
 
+/// Says which program was graded, and what a person should know of how.
+fn write_program(page: &mut Page, report: &Report) {
+    for warning in &report.warnings {
+        page.line(format!("{} {warning}", paint(NOTE, "Warning:")));
+    }
+    if let Some(program) = &report.program {
+        page.line(paint(QUIET, format!("Program: {}", program_line(program))));
+    }
+}
+
 fn write_remarks(page: &mut Page, report: &Report) {
     let mut skipped = BTreeMap::<&str, usize>::new();
     for case in report
@@ -131,6 +100,14 @@ fn write_remarks(page: &mut Page, report: &Report) {
     let mut remark = |text: String| page.line(paint(QUIET, text));
     for (reason, cases) in skipped {
         remark(format!("Skipped {}: {reason}.", count(cases, "case")));
+    }
+    let cut_short = report.cases.iter().filter(|case| case.cut_short);
+    let cut_short: Vec<_> = cut_short.map(|case| &case.name).collect();
+    if !cut_short.is_empty() {
+        let (cases, names) = (count(cut_short.len(), "case"), some_of(&cut_short, 4));
+        remark(format!(
+            "Cut {cases} short, as the program hangs: {names}. --full-limits gives each its whole time."
+        ));
     }
     if !report.unchecked.is_empty() {
         let names: Vec<_> = report.unchecked.iter().map(|rule| &*rule.clause).collect();
@@ -163,7 +140,7 @@ fn write_score(page: &mut Page, report: &Report) {
         report
             .cases
             .iter()
-            .filter(|case| case.scored || !has_stakes)
+            .filter(|case| (case.scored || !has_stakes) && !case.not_graded)
     };
     let passed = counted().filter(|case| case.passed()).count();
     let noun = if has_stakes { "scored case" } else { "case" };

@@ -1,28 +1,32 @@
-//! Runs a case that the suite lays down in full.
+//! Runs a case where only the result matters, as it does for a reference.
 
 use super::error::GradeError;
-use super::workspace::Workspace;
-use crate::sandbox::{Limits, Observation, Sandbox};
+use super::setup::{Run, Setup};
+use super::talk::talk;
+use crate::sandbox::{Limits, Sandbox};
 use crate::submission::Program;
-use crate::suite::{Batch, Case, Suite};
-
-/// What happened in a case's run.
-pub struct Run<'a> {
-    pub workspace: Workspace<'a>,
-    pub seen: Observation,
-}
+use crate::suite::{Batch, Case, Feed, Suite};
 
 pub fn run_batch<'a>(
     sandbox: &'a Sandbox,
     suite: &Suite,
-    program: &Program,
+    program: &'a Program,
     case: &Case,
-    batch: &Batch,
+    batch: &'a Batch,
     limits: Limits,
 ) -> Result<Run<'a>, GradeError> {
-    let workspace = Workspace::empty(sandbox)?;
-    workspace.place_files(suite, case)?;
-    let job = workspace.job(program, &batch.args, limits);
-    let seen = sandbox.run(&job, &suite.bytes(&batch.stdin)?)?;
-    Ok(Run { workspace, seen })
+    let setup = Setup::new(sandbox, suite, program, case, batch, limits)?;
+    let mut run = match &batch.feed {
+        Feed::Stdin => setup.run(&suite.bytes(&batch.stdin)?)?,
+        Feed::Talk(steps) => talk(setup, steps)?.0,
+        Feed::Interactor(_) => {
+            return Err(case
+                .place
+                .error("a case with an interactor has no output to go by")
+                .into());
+        }
+    };
+    run.missing_tool
+        .take()
+        .map_or(Ok(run), |why| Err(why.into()))
 }

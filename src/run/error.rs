@@ -27,6 +27,9 @@ impl From<SandboxError> for GradeError {
                 format!("the program cannot be started: {cause}"),
                 "Hand in its sources, or an executable for this machine that needs no file outside it.",
             )),
+            SandboxError::Unsupported(why) => {
+                Self::Unjudged(Unjudged::new(why, "Grade it on Linux."))
+            }
             other => Self::Sandbox(other),
         }
     }

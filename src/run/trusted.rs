@@ -8,7 +8,7 @@ use super::batch::run_batch;
 use super::ending::describe;
 use super::error::GradeError;
 use super::workspace::Workspace;
-use crate::sandbox::{Limits, Observation, Sandbox};
+use crate::sandbox::{Job, Limits, Observation, Sandbox};
 use crate::submission::{Builder, Program, Staged, SubmissionError};
 use crate::suite::{Batch, Case, Place, Recipe, Suite, SuiteError};
 use crate::text::{self, Keep};
@@ -59,7 +59,11 @@ impl<'a> Trusted<'a> {
             Recipe::default()
         };
         let (path, args) = if folder.join(first).exists() {
-            (folder.join(first), rest)
+            let path = folder.join(first);
+            if role != "reference" {
+                recipe = scripted_recipe(&path);
+            }
+            (path, rest)
         } else {
             let mut files = rest
                 .iter()
@@ -111,8 +115,13 @@ impl<'a> Trusted<'a> {
         args: &[String],
         stdin: &[u8],
     ) -> Result<Observation, GradeError> {
-        let job = workspace.job(&self.program, args, LIMITS);
-        self.sandbox.run(&job, stdin).map_err(GradeError::Sandbox)
+        workspace
+            .run(self.job(workspace, args), stdin)
+            .map_err(GradeError::Sandbox)
+    }
+
+    pub fn job<'j>(&'j self, workspace: &'j Workspace, args: &[String]) -> Job<'j> {
+        workspace.job(&self.program, args, LIMITS)
     }
 
     /// Runs it on a case just as a submission is run, but for the limits.
@@ -139,5 +148,16 @@ impl<'a> Trusted<'a> {
             said if said.is_empty() => error,
             said => error.fix(said.replace('\n', "\n  ")),
         }
+    }
+}
+
+/// A folder may build and start itself with scripts named `build` and `run`, as Kattis allows.
+fn scripted_recipe(folder: &Path) -> Recipe {
+    let script = |name: &str| folder.join(name).is_file().then(|| format!("./{name}"));
+    let command = script("build");
+    Recipe {
+        run: script("run").or(command.as_ref().map(|_| "./run".to_owned())),
+        command,
+        ..Recipe::default()
     }
 }

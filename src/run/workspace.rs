@@ -1,13 +1,19 @@
 //! The folder that a program runs in.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::error::GradeError;
-use crate::sandbox::{Job, Limits, Sandbox, Scratch};
+use crate::sandbox::{Job, Limits, Observation, Reply, Sandbox, SandboxError, Scratch};
 use crate::submission::Program;
 use crate::suite::{Case, Suite};
+
+/// A sanitizer writes to files that start so, as a shell line may send stderr anywhere.
+const SANITIZER_LOG: &str = ".sanitizer";
+const LARGEST_LOG: u64 = 1 << 20;
 
 /// A scratch folder for one run, removed when this is dropped.
 pub struct Workspace<'a> {
@@ -47,6 +53,9 @@ impl<'a> Workspace<'a> {
     pub fn place_files(&self, suite: &Suite, case: &Case) -> Result<(), GradeError> {
         for (name, contents) in &case.files {
             self.write(name, &suite.bytes(contents)?)?;
+            if suite.is_executable(contents) {
+                self.make_executable(name)?;
+            }
         }
         Ok(())
     }
@@ -58,15 +67,84 @@ impl<'a> Workspace<'a> {
         fs::write(path, bytes)
     }
 
+    pub fn make_executable(&self, name: &str) -> io::Result<()> {
+        fs::set_permissions(self.folder.join(name), fs::Permissions::from_mode(0o755))
+    }
+
+    /// Removes a file or a folder, if it is there. Like `write`, it is for use before a run.
+    pub fn remove(&self, name: &str) -> io::Result<()> {
+        let path = self.folder.join(name);
+        match fs::symlink_metadata(&path) {
+            Ok(found) if found.is_dir() => fs::remove_dir_all(path),
+            Ok(_) => fs::remove_file(path),
+            Err(_) => Ok(()),
+        }
+    }
+
     /// At most `most` bytes of a file that the program left.
     pub fn read(&self, name: &str, most: u64) -> io::Result<Vec<u8>> {
         read_saved(&self.folder, name, most)
+    }
+
+    /// A message without this folder's temporary path.
+    pub fn as_at_home(&self, message: &[u8]) -> Vec<u8> {
+        let folder = format!("{}/", self.folder.display());
+        crate::text::replace(message, folder.as_bytes(), b"").into_owned()
     }
 
     pub fn job<'j>(&'j self, program: &'j Program, args: &[String], limits: Limits) -> Job<'j> {
         let mut job = program.job(self.root(), &self.folder, limits);
         job.args.extend(args.iter().map(Into::into));
         job
+    }
+
+    /// Runs a job to its end, with `stdin` as a file on its standard input.
+    pub fn run(&self, job: Job, stdin: &[u8]) -> Result<Observation, SandboxError> {
+        self.observe(job, |job| self.sandbox.run(job, stdin))
+    }
+
+    /// Runs a job at a terminal, as [`Sandbox::converse`] does.
+    pub fn converse(
+        &self,
+        job: Job,
+        answer: &mut dyn FnMut(&[u8]) -> Reply,
+    ) -> Result<Observation, SandboxError> {
+        self.observe(job, |job| self.sandbox.converse(job, answer))
+    }
+
+    /// Lets `run` run a job. Whatever a sanitizer reported is added to its stderr.
+    pub fn observe(
+        &self,
+        job: Job,
+        run: impl FnOnce(&Job) -> Result<Observation, SandboxError>,
+    ) -> Result<Observation, SandboxError> {
+        let is_sanitizer = |name: &str| name.ends_with("SAN_OPTIONS");
+        if !job.env.iter().any(|(name, _)| is_sanitizer(name)) {
+            return run(&job);
+        }
+        let mut env: Vec<(String, OsString)> = job.env.to_vec();
+        for (_, options) in env.iter_mut().filter(|(name, _)| is_sanitizer(name)) {
+            options.push(format!(
+                ":log_path='{}'",
+                self.root().join(SANITIZER_LOG).display()
+            ));
+        }
+        let mut seen = run(&Job { env: &env, ..job })?;
+        let entries = fs::read_dir(self.root()).into_iter().flatten().flatten();
+        let mut names: Vec<_> = entries
+            .filter_map(|entry| entry.file_name().into_string().ok())
+            .collect();
+        names.retain(|name| name.starts_with(SANITIZER_LOG));
+        // A log's name ends with its process's number, so this is the order in which they started.
+        names.sort_by_key(|name| (name.len(), name.clone()));
+        let mut room = LARGEST_LOG;
+        for name in names {
+            let log = read_saved(self.root(), &name, room).unwrap_or_default();
+            room -= log.len() as u64;
+            seen.stderr.push(b'\n');
+            seen.stderr.extend(log);
+        }
+        Ok(seen)
     }
 }
 

@@ -1,9 +1,16 @@
 //! Drives `gridmark grade` as its users do.
-#![cfg(target_os = "linux")]
+#![cfg(unix)]
 
+mod causes;
+mod conversations;
+mod crashes;
 mod goldens;
+mod hangs;
+mod lines;
+mod pasting;
 mod readme;
 mod reports;
 mod scoring;
 #[path = "../support/mod.rs"]
 mod support;
+mod unit_tests;

@@ -14,6 +14,7 @@ fn the_readmes_commands_print_what_it_shows() {
         let args = command.strip_prefix("cargo run -- ").unwrap();
         let output = Command::new(env!("CARGO_BIN_EXE_gridmark"))
             .args(args.split(' '))
+            .args(crate::support::is_portable().then_some("--no-isolation"))
             .current_dir(env!("CARGO_MANIFEST_DIR"))
             .env("NO_COLOR", "1")
             .output();

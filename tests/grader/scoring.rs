@@ -202,3 +202,20 @@ fn a_leak_is_a_note_under_valgrind_and_skipped_without_it() {
         assert_eq!(verdicts(&rig.json("grade suite leak", 1)), ["memory_error"]);
     }
 }
+
+#[test]
+fn cases_are_weighted_and_a_group_may_be_all_or_nothing() {
+    let rig = Rig::with_cases(
+        "",
+        "[[case]]\nname = \"x\"\npoints = 3\nstdout = \"5\\n\"\n[[case]]\nname = \"y\"\nstdout = \"6\\n\"\n",
+    );
+    rig.script("five", "echo 5");
+    assert!(rig.text("grade suite five", 1).contains("Score: 3 / 4"));
+    rig.edit(
+        "suite/suite.toml",
+        "name = \"g\"",
+        "name = \"g\"\nall_or_nothing = true",
+    );
+    assert!(rig.text("grade suite five", 1).contains("Score: 0 / 4"));
+    assert_eq!(rig.json("grade suite five", 1)["cases"][0]["score"], 0.0);
+}

@@ -19,11 +19,19 @@ pub const SPEC: &str = "\
 ### `echo.other` (stated)\nSo it is for other input.\n\n\
 ### `echo.blank` (decided)\nEven a blank line is echoed.\n";
 
+const NO_ISOLATION: &str = "--no-isolation";
+const RUNS_PROGRAMS: [&str; 7] = ["grade", "class", "hunt", "audit", "record", "teach", "show"];
+
 pub struct Rig(TempDir);
 
 impl Rig {
     pub fn new() -> Self {
         Self(TempDir::new().unwrap())
+    }
+
+    /// In `folder`, and not in the system's temporary one.
+    pub fn inside(folder: &str) -> Self {
+        Self(TempDir::new_in(folder).unwrap())
     }
 
     /// With `suite/`, two pairs that ask for a number to be doubled.
@@ -41,6 +49,17 @@ impl Rig {
         rig.write("suite/suite.toml", manifest)
             .write("suite/spec.md", SPEC);
         rig.write("suite/g/cases.toml", cases).script("echo", "cat");
+        rig
+    }
+
+    /// With `suite/`, which has no spec, these settings, and one group `g` of these cases.
+    pub fn with_cases(settings: &str, cases: &str) -> Self {
+        let rig = Self::new();
+        rig.write(
+            "suite/suite.toml",
+            format!("format = 1\n{settings}\n[[group]]\nname = \"g\"\n"),
+        )
+        .write("suite/g/cases.toml", cases);
         rig
     }
 
@@ -72,9 +91,14 @@ impl Rig {
 
     pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_gridmark"));
-        command
-            .args(shlex::split(line).unwrap())
-            .current_dir(self.0.path());
+        let mut args = shlex::split(line).unwrap();
+        if is_portable()
+            && RUNS_PROGRAMS.contains(&&*args[0])
+            && !args.iter().any(|arg| arg == NO_ISOLATION)
+        {
+            args.insert(1, NO_ISOLATION.to_owned());
+        }
+        command.args(args).current_dir(self.0.path());
         command.env_remove("CLICOLOR_FORCE");
         command
     }
@@ -133,6 +157,12 @@ pub fn in_checkout(path: &str) -> String {
 
 pub fn quoted(word: &str) -> String {
     shlex::try_quote(word).unwrap().into_owned()
+}
+
+/// Whether programs run on the back end that has no isolation, and cannot hold a conversation.
+pub fn is_portable() -> bool {
+    !cfg!(target_os = "linux")
+        || std::env::var("GRIDMARK_BACKEND").is_ok_and(|name| name == "portable")
 }
 
 /// Whether a test that needs this tool can run. In CI, a missing tool fails the test.

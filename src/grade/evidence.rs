@@ -1,0 +1,112 @@
+//! Adds to a failure all that a student needs in order to see it again.
+
+use super::diff::lines_from;
+use super::finding::Finding;
+use super::options::Options;
+use super::paste::Paste;
+use super::report::{ShownFile, Verdict};
+use crate::run::{GradeError, Run};
+use crate::submission::Program;
+use crate::suite::{Batch, Case, Feed, Suite};
+use crate::text::{self, Keep};
+
+pub const LOG_LINES: usize = 8;
+pub const TRANSCRIPT_LINES: usize = 400;
+const MOST_FILES: usize = 4;
+const FILE_LINES: usize = 12;
+
+pub struct Evidence<'a> {
+    pub suite: &'a Suite,
+    pub options: &'a Options,
+    pub program: &'a Program,
+    pub case: &'a Case,
+    pub batch: &'a Batch,
+    pub stdin: &'a [u8],
+    pub run: &'a Run<'a>,
+}
+
+impl Evidence<'_> {
+    pub fn add_to(
+        &self,
+        finding: &mut Finding,
+        transcript: Option<&str>,
+    ) -> Result<(), GradeError> {
+        let Self {
+            suite,
+            program,
+            case,
+            batch,
+            stdin,
+            ..
+        } = *self;
+        let (seen, failure) = (&self.run.seen, &mut finding.failure);
+        let mut files = Vec::new();
+        for (name, contents) in &case.files {
+            files.push((name.as_str(), suite.bytes(contents)?));
+        }
+        let paste = Paste {
+            suite,
+            options: self.options,
+            program,
+            case,
+            batch,
+            stdin,
+            files: &files,
+        };
+        let command = paste.command();
+        let lines = [&batch.before, &batch.run].into_iter().flatten();
+        failure.input_bytes = stdin.len()
+            + batch
+                .args
+                .iter()
+                .chain(lines)
+                .map(String::len)
+                .sum::<usize>()
+            + files.iter().map(|(_, bytes)| bytes.len()).sum::<usize>();
+        failure.description = case.description.as_ref().map(text::escape);
+
+        // The files that the command names come first.
+        let named = batch.args.iter().chain(&batch.run);
+        files.sort_by_key(|(name, _)| !named.clone().any(|words| words.contains(name)));
+        let input = (!command.has_input && !stdin.is_empty())
+            .then_some((command.input_name.as_str(), stdin));
+        let shown = input
+            .into_iter()
+            .chain(files.iter().map(|(name, bytes)| (*name, &**bytes)));
+        failure.files = shown.take(MOST_FILES).map(show_file).collect();
+        failure.command = Some(command.line);
+
+        let tidy = |said: &[u8]| program.as_at_home(&self.run.workspace.as_at_home(said));
+        let tail = |said: &[u8]| {
+            (!said.is_empty()).then(|| text::excerpt(&tidy(said), LOG_LINES, Keep::End))
+        };
+        if failure.log.is_none() {
+            failure.log = tail(&seen.stderr);
+        }
+        if matches!(batch.feed, Feed::Stdin)
+            && !matches!(finding.verdict, Verdict::WrongOutput | Verdict::MemoryError)
+        {
+            failure.output = tail(&seen.stdout);
+        }
+        if let Some(transcript) = transcript {
+            failure.input_bytes += transcript.len();
+            failure.transcript = Some(text::excerpt(
+                &tidy(transcript.as_bytes()),
+                TRANSCRIPT_LINES,
+                Keep::End,
+            ));
+        }
+        Ok(())
+    }
+}
+
+fn show_file((name, bytes): (&str, &[u8])) -> ShownFile {
+    let lines = match bytes {
+        [] => vec!["(empty)".to_owned()],
+        _ => lines_from(bytes, 0, FILE_LINES),
+    };
+    ShownFile {
+        name: text::escape(name),
+        lines,
+    }
+}

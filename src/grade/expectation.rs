@@ -1,0 +1,147 @@
+//! Holds what a run printed and saved against what its case expects.
+
+use super::cause::Symptom;
+use super::diff::{self, LINES, lines_from};
+use super::finding::Finding;
+use super::report::{Diff, Verdict};
+use super::symptom;
+use crate::run::{GradeError, Ruling, Run, Validators};
+use crate::sandbox::Status;
+use crate::suite::{Batch, Case, Compare, Format, Suite, Wording, first_mismatch};
+use crate::text;
+
+pub struct Expectation<'a> {
+    pub suite: &'a Suite,
+    pub validators: &'a Validators<'a>,
+    pub case: &'a Case,
+    pub batch: &'a Batch,
+    pub stdin: &'a [u8],
+    pub run: &'a Run<'a>,
+}
+
+impl Expectation<'_> {
+    /// The first thing that is not as expected. `answer` is the expected stdout.
+    pub fn check(&self, answer: Option<&[u8]>, wording: &Wording) -> Result<Finding, GradeError> {
+        let (expected, seen) = (&self.batch.expected, &self.run.seen);
+        let wrong_exit = match (expected.exit, seen.status) {
+            (Some(want), Status::Exited(got)) if i32::from(want) != got => Some(Finding {
+                symptom: Some(Symptom::ExitStatus { want, got }),
+                ..Finding::new(
+                    Verdict::WrongExit,
+                    format!("the exit status is {got}, not {want}"),
+                )
+            }),
+            _ => None,
+        };
+        // To Kattis that is a run-time error, whatever was printed.
+        if let (Format::Kattis(_), Some(finding)) = (self.suite.format, &wrong_exit) {
+            return Ok(finding.clone());
+        }
+        if let Some(want) = answer.map(|want| wording.apply(want))
+            && let Some(mut finding) = self.compare("the output", &want, &seen.stdout)?
+        {
+            if self.prints_errors_to_stdout(&want)? {
+                finding.symptom = Some(Symptom::ErrorsOnStdout);
+            } else if seen.stdout.is_empty() && !want.is_empty() && seen.stderr == want {
+                finding.symptom = Some(Symptom::OutputOnStderr);
+            }
+            return Ok(finding);
+        }
+        if let Some(want) = &expected.stderr {
+            let (how, want) = (&Compare::Exact, wording.apply(&self.suite.bytes(want)?));
+            if let Some(at) = first_mismatch(how, &want, &seen.stderr) {
+                return Ok(differs(diff::describe(
+                    "stderr",
+                    how,
+                    &want,
+                    &seen.stderr,
+                    at,
+                )));
+            }
+        }
+        let lines = seen.stderr.split(|&byte| byte == b'\n');
+        let lines = lines.filter(|line| !line.trim_ascii().is_empty()).count();
+        if let Some(want) = expected.stderr_lines.filter(|&want| want != lines) {
+            return Ok(wrong(format!(
+                "stderr should have {}, but has {lines}",
+                text::count(want, "line")
+            )));
+        }
+        Ok(self
+            .check_files()?
+            .or(wrong_exit)
+            .unwrap_or_else(Finding::pass))
+    }
+
+    fn check_files(&self) -> Result<Option<Finding>, GradeError> {
+        let (expected, workspace) = (&self.batch.expected, &self.run.workspace);
+        for (name, want) in &expected.saves {
+            let (want, what) = (
+                self.suite.bytes(want)?,
+                format!("the file {}", text::escape(name)),
+            );
+            let finding = match workspace.read(name, 2 * want.len() as u64 + (1 << 20)) {
+                Ok(got) => self.compare(&what, &want, &got)?,
+                Err(_) => Some(wrong(format!("{what} was not saved"))),
+            };
+            if finding.is_some() {
+                return Ok(finding);
+            }
+        }
+        let left = expected
+            .absent
+            .iter()
+            .find(|name| workspace.folder().join(name).exists());
+        Ok(left.map(|name| wrong(format!("the file {} should not exist", text::escape(name)))))
+    }
+
+    /// Compares as the case asks, and gives a finding for a mismatch.
+    fn compare(&self, what: &str, want: &[u8], got: &[u8]) -> Result<Option<Finding>, GradeError> {
+        let Compare::Checker(command) = &self.case.compare else {
+            return Ok(self.case.first_mismatch(want, got).map(|at| Finding {
+                symptom: symptom::of_output(&self.case.compare, want, got),
+                ..differs(diff::describe(what, &self.case.compare, want, got, at))
+            }));
+        };
+        let Ruling::Rejected(why) =
+            self.validators
+                .check(command, self.case, [self.stdin, want, got])?
+        else {
+            return Ok(None);
+        };
+        let mut finding = rejection(&format!("the checker rejects {what}"), &why);
+        finding.failure.diff = Some(Diff {
+            want: lines_from(want, 0, LINES),
+            got: lines_from(got, 0, LINES),
+        });
+        Ok(Some(finding))
+    }
+
+    /// Whether a message belongs on stderr, where there is none, and stdout has more than it should.
+    fn prints_errors_to_stdout(&self, want: &[u8]) -> Result<bool, GradeError> {
+        let (expected, seen) = (&self.batch.expected, &self.run.seen);
+        let wants_message = match &expected.stderr {
+            Some(text) => !self.suite.bytes(text)?.is_empty(),
+            None => expected.stderr_lines.is_some_and(|lines| lines > 0),
+        };
+        // The program may have taken the bad input for good, and answered it. A message has words.
+        let extra = seen.stdout.strip_prefix(want).unwrap_or_default();
+        Ok(wants_message && seen.stderr.is_empty() && symptom::reads_as_message(extra))
+    }
+}
+
+fn wrong(message: String) -> Finding {
+    Finding::new(Verdict::WrongOutput, message)
+}
+
+fn differs((message, diff): (String, Diff)) -> Finding {
+    let mut finding = wrong(message);
+    finding.failure.diff = Some(diff);
+    finding
+}
+
+/// A checker's or an interactor's verdict, with its reason if it gave one.
+pub fn rejection(verdict: &str, why: &str) -> Finding {
+    let colon = if why.is_empty() { "" } else { ": " };
+    wrong(format!("{verdict}{colon}{why}"))
+}

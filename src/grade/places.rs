@@ -1,0 +1,122 @@
+//! Chooses the failures that are rerun to find their place in the source.
+
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+use super::judge::{Candidate, Judge};
+use super::report::Verdict;
+use super::score::Judged;
+use crate::explain::Explainer;
+use crate::sandbox::Limits;
+use crate::submission::Program;
+use crate::suite::{Case, CaseKind};
+
+/// A rerun is several times slower, so the cases chosen may have used this share of the whole
+/// run's time at first, or `LEAST_TIME` if that is more.
+const TIME_SHARE: u32 = 5;
+const LEAST_TIME: Duration = Duration::from_millis(400);
+/// Only a passing case that was this quick is rerun for comparison.
+const QUICK: Duration = Duration::from_millis(30);
+
+/// How many failures with this verdict are rerun.
+fn most_reruns(verdict: Verdict) -> usize {
+    match verdict {
+        Verdict::Crash => 60,
+        Verdict::WrongOutput | Verdict::WrongExit => 30,
+        // Each of these runs until a limit stops it.
+        Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit => 1,
+        _ => 0,
+    }
+}
+
+/// Gives each failure the place that was observed for it, if any. No verdict changes.
+pub fn find(judge: &Judge, candidate: &Candidate, cases: &[&Case], results: &mut [Judged]) {
+    let cpu = |index: usize| {
+        results[index]
+            .run
+            .seen
+            .as_ref()
+            .map_or(Duration::ZERO, |seen| seen.usage.cpu)
+    };
+    // Even an index in a hidden case's report would tell something of its input.
+    let may_show = |&index: &usize| {
+        !cases[index].hidden
+            && !cases[index].memcheck
+            && !matches!(cases[index].kind, CaseKind::UnitTest(_))
+    };
+    let shown = || (0..cases.len()).filter(may_show);
+    let mut failed: Vec<_> = shown()
+        .filter(|&index| {
+            results[index].finding.verdict.is_failure() && !results[index].run.cut_short
+        })
+        .collect();
+    failed.sort_by_key(|&index| {
+        (
+            !judge.suite.is_scored(cases[index], judge.options.strict),
+            results[index].finding.failure.input_bytes,
+        )
+    });
+
+    let mut time_left = ((0..cases.len()).map(cpu).sum::<Duration>() / TIME_SHARE).max(LEAST_TIME);
+    let mut chosen: Vec<usize> = Vec::new();
+    for &index in &failed {
+        let finding = &results[index].finding;
+        let alike = chosen
+            .iter()
+            .map(|&other| &results[other].finding)
+            .filter(|other| other.verdict == finding.verdict);
+        let is_new = alike.clone().count() == 0;
+        let is_known = finding.symptom.is_some()
+            && alike.clone().any(|other| other.symptom == finding.symptom);
+        if alike.count() < most_reruns(finding.verdict)
+            && !is_known
+            && (is_new || cpu(index) <= time_left)
+        {
+            time_left = time_left.saturating_sub(if is_new { Duration::ZERO } else { cpu(index) });
+            chosen.push(index);
+        }
+    }
+
+    let explainer = Explainer::new(judge.sandbox, candidate.program);
+    let rerun = |index: usize, program: &Program, limits: Limits| {
+        Some(
+            judge
+                .attempt(candidate, program, cases[index], limits)
+                .ok()?
+                .seen,
+        )
+    };
+    let passed = shown().filter(|&index| results[index].finding.passed() && cpu(index) < QUICK);
+    let printed = |&index: &usize| {
+        results[index]
+            .run
+            .seen
+            .as_ref()
+            .map(|seen| seen.stdout.len())
+    };
+    if let Some(index) = passed.max_by_key(printed).filter(|_| !chosen.is_empty())
+        && let Some(seen) = &results[index].run.seen
+    {
+        explainer.learn_from_pass(seen, cases[index].limits, &|program, limits| {
+            rerun(index, program, limits)
+        });
+    }
+    let place = |&index: &usize| {
+        // An exception tells its own place, with no rerun.
+        let rerun = |program: &Program, limits| {
+            chosen
+                .contains(&index)
+                .then(|| rerun(index, program, limits))?
+        };
+        explainer.place(
+            results[index].run.seen.as_ref()?,
+            cases[index].limits,
+            &rerun,
+        )
+    };
+    let places: Vec<_> = failed.par_iter().with_max_len(1).map(place).collect();
+    for (index, place) in failed.into_iter().zip(places) {
+        results[index].finding.failure.place = place;
+    }
+}

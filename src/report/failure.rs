@@ -1,0 +1,158 @@
+//! A cause and its evidence, in the terminal's words.
+
+use super::layout::{BAD, NOTE, Page, QUIET, STRONG, paint};
+use crate::explain::SourcePlace;
+use crate::grade::{CaseResult, Cause, Failure, Report};
+use crate::submission::Description;
+use crate::text::{self, Keep, count, some_of};
+
+const TRANSCRIPT_LINES: usize = 30;
+
+pub fn write_cause(page: &mut Page, report: &Report, cause: &Cause) {
+    let cases: Vec<_> = cause
+        .cases
+        .iter()
+        .filter_map(|name| report.case(name))
+        .collect();
+    let Some((example, others)) = cases.split_first() else {
+        return;
+    };
+    let label = if cause.scored {
+        paint(BAD, "FAIL")
+    } else {
+        paint(NOTE, "NOTE")
+    };
+    page.line(format!(
+        "{label}  {}  {}",
+        cause.title,
+        paint(QUIET, format!("({})", cost(cause)))
+    ));
+    if let Some(place) = &cause.place {
+        write_place(page, place);
+    }
+    write_rule(page, report, example);
+    if cause.title != example.name {
+        page.field("case", [&example.name]);
+    }
+    if let Some(failure) = &example.failure {
+        write_failure(page, failure);
+        if let Some(place) = failure.place.as_ref().filter(|_| cause.place.is_none()) {
+            write_own_place(page, place);
+        }
+    }
+    if !others.is_empty() {
+        let name = |other: &&CaseResult| match other.verdict == example.verdict {
+            true => other.name.clone(),
+            false => format!("{} ({})", other.name, other.verdict.words()),
+        };
+        page.prose(
+            "also",
+            &some_of(&others.iter().map(name).collect::<Vec<_>>(), 4),
+        );
+    }
+    if !cause.other_clauses.is_empty() {
+        page.prose(
+            "rules",
+            &format!("it also touches {}", some_of(&cause.other_clauses, 6)),
+        );
+    }
+}
+
+/// Such as "costs 2.1 points, in 10 cases".
+pub fn cost(cause: &Cause) -> String {
+    let cases = count(cause.cases.len(), "case");
+    match (cause.scored, cause.cost) {
+        (false, _) => "not scored".to_owned(),
+        (true, 1.0) => format!("costs 1 point, in {cases}"),
+        (true, points) => format!("costs {points} points, in {cases}"),
+    }
+}
+
+pub fn write_rule(page: &mut Page, report: &Report, case: &CaseResult) {
+    if let Some((name, rule)) = case
+        .blamed()
+        .and_then(|name| report.rules.get_key_value(name))
+    {
+        page.prose("rule", &format!("{name}: {}", rule.text));
+    }
+}
+
+/// The source lines round a place, and what else was observed there.
+pub fn write_place(page: &mut Page, place: &SourcePlace) {
+    for line in &place.source {
+        let text = format!("{:4} | {}", line.number, line.text);
+        page.line(match line.number == place.line {
+            true => format!(
+                "      {} {}",
+                paint(BAD, ">"),
+                paint(STRONG, text.trim_end())
+            ),
+            false => format!("        {}", text.trim_end()),
+        });
+    }
+    for note in place.notes.iter().chain(&place.warning) {
+        page.line(format!("      {note}"));
+    }
+}
+
+/// A place, under a heading that does not name it.
+pub fn write_own_place(page: &mut Page, place: &SourcePlace) {
+    match place.incidental {
+        true => page.prose(
+            "seen",
+            &format!("{}, which may not be the cause", place.headline()),
+        ),
+        false => page.prose("where", &place.headline()),
+    }
+    write_place(page, place);
+}
+
+/// The evidence for one failure.
+pub fn write_failure(page: &mut Page, failure: &Failure) {
+    page.field("about", &failure.description);
+    page.field("run", &failure.command);
+    for file in &failure.files {
+        page.field(
+            "file",
+            [&paint(STRONG, &file.name)].into_iter().chain(&file.lines),
+        );
+    }
+    page.prose("why", &failure.message);
+    if let Some(diff) = &failure.diff {
+        page.field("want", &diff.want);
+        page.field("got", &diff.got);
+    }
+    page.field(
+        "stdout",
+        failure.output.iter().flat_map(|output| output.lines()),
+    );
+    page.field("stderr", failure.log.iter().flat_map(|log| log.lines()));
+    if let Some(transcript) = &failure.transcript {
+        page.field(
+            "talk",
+            text::excerpt(transcript.as_bytes(), TRANSCRIPT_LINES, Keep::End).lines(),
+        );
+    }
+}
+
+/// Such as "sum.py (Python), the only program; started as `python3 sum.py`."
+pub fn program_line(program: &Description) -> String {
+    let language = program
+        .language
+        .as_ref()
+        .map(|language| format!(" ({language})"));
+    let main = program
+        .main
+        .as_ref()
+        .map(|main| format!("{main}{}, ", language.unwrap_or_default()));
+    let command = program
+        .command
+        .as_ref()
+        .map(|command| format!("; started as `{command}`"));
+    format!(
+        "{}{}{}.",
+        main.unwrap_or_default(),
+        program.why.trim_end_matches('.'),
+        command.unwrap_or_default()
+    )
+}

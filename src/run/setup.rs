@@ -1,0 +1,177 @@
+//! Gets a workspace ready for one case, and gathers what the run left behind.
+
+use std::time::Duration;
+
+use super::ending::describe;
+use super::error::GradeError;
+use super::line::{Shell, program_name};
+use super::workspace::Workspace;
+use crate::sandbox::{Job, Limits, Observation, Sandbox, Status};
+use crate::submission::{Program, Unjudged};
+use crate::suite::{Batch, Case, Suite};
+use crate::text::{self, Keep};
+
+/// A `before` line is the suite's work, so it gets at least this long.
+const PREPARATION: Duration = Duration::from_secs(60);
+/// A larger file is data, and is not searched for the names of tools.
+const LARGEST_SCRIPT: usize = 1 << 20;
+
+/// A case, ready to run.
+pub struct Setup<'a> {
+    pub workspace: Workspace<'a>,
+    program: &'a Program,
+    batch: &'a Batch,
+    shell: Option<Shell>,
+    limits: Limits,
+}
+
+/// What happened in a case's run.
+pub struct Run<'a> {
+    pub workspace: Workspace<'a>,
+    pub seen: Observation,
+    /// How the program itself ended each time that a shell line ran it, unless all was well.
+    pub endings: Vec<Status>,
+    /// A tool that a shell line needed and did not find.
+    pub missing_tool: Option<Unjudged>,
+}
+
+impl<'a> Setup<'a> {
+    pub fn new(
+        sandbox: &'a Sandbox,
+        suite: &Suite,
+        program: &'a Program,
+        case: &Case,
+        batch: &'a Batch,
+        limits: Limits,
+    ) -> Result<Self, GradeError> {
+        let mut workspace = Workspace::empty(sandbox)?;
+        // What the run must save, or must not, would otherwise be judged by a file handed in.
+        let saves = batch.expected.saves.iter().map(|(name, _)| name);
+        let given = case.files.iter().map(|(name, _)| name);
+        let except: Vec<_> = saves
+            .chain(&batch.expected.absent)
+            .chain(given)
+            .map(String::as_str)
+            .collect();
+        let shell = if batch.run.is_some() || batch.before.is_some() {
+            let shell = Shell::new(
+                &mut workspace,
+                program,
+                shell_source(suite, case, batch)?,
+                &except,
+            )?;
+            if !program.typed().is_empty() {
+                shell.place_program(&workspace, program_name(suite), limits, true)?;
+            }
+            Some(shell)
+        } else {
+            None
+        };
+        workspace.place_files(suite, case)?;
+        if shell.is_none() {
+            program.place_data_files(workspace.folder(), &except)?;
+        }
+        let setup = Self {
+            workspace,
+            program,
+            batch,
+            shell,
+            limits,
+        };
+        setup.prepare(case)?;
+        Ok(setup)
+    }
+
+    /// Runs the case's `before` line, unless it has to share the run of its `run` line.
+    fn prepare(&self, case: &Case) -> Result<(), GradeError> {
+        let (Some(shell), Some(line), None) =
+            (&self.shell, &self.batch.before, self.joined_lines())
+        else {
+            return Ok(());
+        };
+        let limits = Limits {
+            cpu: self.limits.cpu.max(PREPARATION),
+            wall: self.limits.wall.max(PREPARATION),
+            ..self.limits
+        };
+        let seen = self
+            .workspace
+            .run(shell.job(&self.workspace, line, limits), &[])?;
+        let has_crashed = shell
+            .endings()
+            .iter()
+            .any(|ending| matches!(ending, Status::Signalled(_)));
+        if seen.status == Status::Exited(0) || has_crashed {
+            return Ok(());
+        }
+        let (name, how) = (&case.name, describe(seen.status, &limits));
+        let said = text::excerpt(&seen.stderr, 8, Keep::End);
+        let failed = || {
+            Unjudged::new(
+                format!("the `before` line of case {name} {how}\n{said}"),
+                format!("Mend that line, at {}.", case.place),
+            )
+        };
+        Err(shell.missing_tool(&seen).unwrap_or_else(failed).into())
+    }
+
+    /// `/tmp`, FIFOs and background jobs end with their run, so a `before` that makes one goes in
+    /// front of the `run` line.
+    fn joined_lines(&self) -> Option<String> {
+        let (before, run) = (self.batch.before.as_ref()?, self.batch.run.as_ref()?);
+        let has_background_job = before
+            .replace("&&", "")
+            .split_whitespace()
+            .any(|word| word.ends_with('&'));
+        let is_fleeting = ["/tmp", "/dev/shm", "mkfifo"]
+            .iter()
+            .any(|word| before.contains(word));
+        (is_fleeting || has_background_job)
+            .then(|| format!("(\n{before}\n) </dev/null >/dev/null 2>&1\n{run}"))
+    }
+
+    pub fn job(&self) -> Job<'_> {
+        match (&self.shell, &self.batch.run) {
+            (Some(shell), Some(line)) => {
+                let joined = self.joined_lines();
+                shell.job(
+                    &self.workspace,
+                    joined.as_ref().unwrap_or(line),
+                    self.limits,
+                )
+            }
+            _ => self
+                .workspace
+                .job(self.program, &self.batch.args, self.limits),
+        }
+    }
+
+    /// Runs it with `stdin` as a file on its standard input.
+    pub fn run(self, stdin: &[u8]) -> Result<Run<'a>, GradeError> {
+        let seen = self.workspace.run(self.job(), stdin)?;
+        Ok(self.finish(seen))
+    }
+
+    pub fn finish(self, seen: Observation) -> Run<'a> {
+        Run {
+            endings: self.shell.as_ref().map(Shell::endings).unwrap_or_default(),
+            missing_tool: self.shell.and_then(|shell| shell.missing_tool(&seen)),
+            workspace: self.workspace,
+            seen,
+        }
+    }
+}
+
+/// The case's lines, and each script among its files.
+fn shell_source(suite: &Suite, case: &Case, batch: &Batch) -> Result<String, GradeError> {
+    let mut source: Vec<String> = batch.before.iter().chain(&batch.run).cloned().collect();
+    for (name, contents) in &case.files {
+        let bytes = suite.bytes(contents)?;
+        let is_script =
+            bytes.starts_with(b"#!") || name.ends_with(".sh") || suite.is_executable(contents);
+        if is_script && bytes.len() <= LARGEST_SCRIPT {
+            source.push(text::decode(&bytes));
+        }
+    }
+    Ok(source.join("\n"))
+}

@@ -1,0 +1,101 @@
+//! One entry for one cause.
+
+use serde_json::{Value, json};
+
+use crate::support::{Rig, echo_case};
+
+fn three_rules() -> Rig {
+    let cases = [
+        ("long", "echo.same", "abc\n"),
+        ("short", "echo.other", "a\n"),
+        ("zed", "echo.same", "z\n"),
+    ];
+    Rig::echoing(
+        "",
+        &cases
+            .map(|(name, clause, text)| echo_case(name, clause, text))
+            .concat(),
+    )
+}
+
+fn causes(rig: &Rig, body: &str) -> Value {
+    rig.script("program", body).json("grade suite program", 1)["causes"].take()
+}
+
+#[test]
+fn one_symptom_under_two_rules_is_one_cause_and_the_costliest_comes_first() {
+    let causes = causes(
+        &three_rules(),
+        "read -r s; [ $s = z ] && echo y || echo \"$s \"",
+    );
+    let brief = |cause: &Value| {
+        json!([
+            cause["cases"],
+            cause["clause"],
+            cause["other_clauses"],
+            cause["cost"]
+        ])
+    };
+    let briefs: Vec<_> = causes.as_array().unwrap().iter().map(brief).collect();
+    assert_eq!(
+        briefs,
+        [
+            json!([["g/short", "g/long"], "echo.other", ["echo.same"], 6.67]),
+            json!([["g/zed"], "echo.same", [], 3.33])
+        ]
+    );
+}
+
+#[test]
+fn a_signature_is_the_same_for_the_same_wrong_behaviour() {
+    let rig = three_rules();
+    let signature = |body| causes(&rig, body)[0]["signature"].take();
+    assert_eq!(signature("tr z y"), signature("sed s/z/y/"));
+    assert_ne!(signature("tr z y"), signature("tr z x"));
+}
+
+#[test]
+fn error_messages_on_stdout_are_one_cause_whatever_they_say() {
+    let case = |name, clause| {
+        format!(
+            "[[case]]\nname = \"{name}\"\nclauses = [\"{clause}\"]\nargs = [\"{name}\"]\nstdout = \"\"\nstderr_lines = 1\n"
+        )
+    };
+    let rig = Rig::echoing("", &(case("a", "echo.same") + &case("b", "echo.other")));
+    let causes = causes(&rig, "echo \"bad argument $1\"");
+    assert_eq!(causes.as_array().unwrap().len(), 1);
+    assert_eq!(
+        causes[0]["title"],
+        "error messages go to stdout, not stderr"
+    );
+}
+
+#[test]
+fn a_cause_costs_the_points_that_others_lose_by_it() {
+    let rig = three_rules();
+    rig.edit(
+        "suite/suite.toml",
+        "points = 10",
+        "points = 10\nall_or_nothing = true",
+    );
+    assert_eq!(causes(&rig, "tr z y")[0]["cost"], 10.0);
+}
+
+#[test]
+fn every_format_carries_the_cause() {
+    let rig = three_rules();
+    rig.script("program", "tr a-z A-Z");
+    for format in ["text", "json", "junit", "html", "gradescope"] {
+        let report = rig.text(&format!("grade suite program --format {format}"), 1);
+        assert!(
+            report.contains("the output is in the wrong letter case"),
+            "{format}"
+        );
+    }
+}
+
+#[test]
+fn a_hidden_case_shows_no_symptom() {
+    let rig = Rig::echoing("", &(echo_case("x", "echo.same", "a\n") + "hidden = true"));
+    assert_eq!(causes(&rig, "tr a A")[0]["title"], "g/x");
+}
