@@ -7,7 +7,7 @@ fn main() -> io::Result<()> {
     // `cargo install` still gives the references.
     println!("cargo::rustc-check-cfg=cfg(harness)");
     println!("cargo::rerun-if-changed=build.rs");
-    let has_sandbox = env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "linux");
+    let has_sandbox = env::var_os("CARGO_CFG_UNIX").is_some();
     if cfg!(feature = "harness") && has_sandbox {
         println!("cargo::rustc-cfg=harness");
         // A file added to an embedded folder must cause a rebuild.

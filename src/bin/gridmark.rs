@@ -9,6 +9,6 @@ fn main() -> ExitCode {
 
 #[cfg(not(harness))]
 fn main() -> ExitCode {
-    eprintln!("gridmark: grading needs Linux. Use WSL or a virtual machine.");
+    eprintln!("gridmark: grading needs Linux or macOS. On Windows, use WSL.");
     ExitCode::from(2)
 }

@@ -1,6 +1,6 @@
 //! Replays each fuzz target's body on seeds made from the goldens and on its past findings.
 //! The seeds are left in `target/tmp/corpus/TARGET`, for the fuzzer to start from.
-#![cfg(target_os = "linux")]
+#![cfg(harness)]
 
 mod board_file;
 mod boggle_input;
@@ -18,6 +18,9 @@ use gridmark::suite::{Overrides, Source, Suite};
 
 /// Larger goldens make slow seeds, and teach the fuzzer nothing more.
 const LARGEST_SEED: usize = 4096;
+/// A fuzzer runs all its seeds before it looks at the clock. Instrumented, the solvers take up to
+/// seconds on a large puzzle, so those are only replayed here.
+const LARGEST_PUZZLE_TO_FUZZ: usize = 80;
 
 macro_rules! targets {
     ($($target:ident: $seeds:expr,)*) => {
@@ -55,7 +58,9 @@ fn replay(target: &str, mut seeds: Vec<Vec<u8>>, check: fn(&[u8])) {
         .join(target);
     fs::create_dir_all(&corpus).unwrap();
     for (number, input) in findings.chain(seeds).enumerate() {
-        fs::write(corpus.join(format!("seed-{number}")), &input).unwrap();
+        if target != "crossword_solvers" || input.len() <= LARGEST_PUZZLE_TO_FUZZ {
+            fs::write(corpus.join(format!("seed-{number}")), &input).unwrap();
+        }
         check(&input);
     }
 }
