@@ -3,25 +3,29 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
-use super::suite_args::find_suite;
+use super::suite_args::{SuiteSettings, find_suite, warn};
 use super::{Exit, print};
-use crate::suite::{Overrides, Suite};
+use crate::suite::Flaw;
 use crate::{builtin, shell};
 
-/// Start a suite: a small working one, or a copy of a built-in one
+/// Start a suite: a small working one, or one made from a built-in suite or a course's own tests
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  gridmark new my-suite\n  gridmark new our-boggle --from boggle"
-)]
+#[command(after_help = "\
+Examples:
+  gridmark new my-suite
+  gridmark new our-boggle --from boggle
+  gridmark new my-suite --from tests --scripts 't*=t*.ans'")]
 pub struct Args {
     /// The folder to make; it must be new or empty
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// The suite to copy; the copy keeps its generator and its reference
+    /// The suite to copy, or tests in any form that gridmark reads
     #[arg(long, value_name = "SUITE")]
     from: Option<String>,
+    #[command(flatten)]
+    settings: SuiteSettings,
 }
 
 impl Args {
@@ -37,12 +41,13 @@ impl Args {
             .from
             .as_deref()
             .map_or(Ok(builtin::starter()), find_suite)?;
-        for file in Suite::load(source, &Overrides::default())?.export()? {
-            let (path, bytes) = file?;
-            let path = self.folder.join(path);
-            fs::create_dir_all(path.parent().unwrap_or(&self.folder))
-                .and_then(|()| fs::write(&path, bytes))
-                .with_context(|| format!("cannot write {}", path.display()))?;
+        let original = self.settings.load_with_flaws(source)?;
+        if let Some(error) = original.flaws.iter().find_map(Flaw::beyond_recording) {
+            return Err(error.clone().into());
+        }
+        warn(&original);
+        for file in original.native_files()? {
+            file.write_into(&self.folder)?;
         }
         let here = if builtin::find(&name).is_some() {
             "./"
@@ -54,9 +59,17 @@ impl Args {
             Some(_) => "SUBMISSION".to_owned(),
             None => format!("{suite}/submissions/sum.c"),
         };
+        let mut next = vec![
+            format!("list {suite}"),
+            format!("grade {suite} {submission}"),
+        ];
+        if !original.flaws.is_empty() {
+            next.insert(0, format!("record {suite} SOLUTION"));
+        }
+        next.push(format!("audit {suite}"));
         print(&format!(
-            "Wrote a suite in {suite}; start with its suite.toml. Try:\n  \
-             gridmark list {suite}\n  gridmark grade {suite} {submission}\n  gridmark audit {suite}\n"
+            "Wrote a suite in {suite}; start with its suite.toml. Try:\n  gridmark {}\n",
+            next.join("\n  gridmark ")
         ))?;
         Ok(Exit::Success)
     }

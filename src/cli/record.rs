@@ -9,8 +9,9 @@ use super::{Exit, print};
 use crate::grade::{Grader, Verdict};
 use crate::report::layout::{BAD, GOOD, NOTE, paint};
 use crate::sandbox::Status;
+use crate::shell;
 use crate::submission::Program;
-use crate::suite::{Answer, Batch, Case, Flaw, Text};
+use crate::suite::{Answer, Batch, Case, Compare, Feed, Flaw, Place, Source, Text};
 use crate::text::{self, Keep, count};
 
 const DIFF_LINES: usize = 40;
@@ -38,7 +39,7 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Outcome {
+enum Recorded {
     Agrees,
     Written,
     Differs,
@@ -48,17 +49,13 @@ enum Outcome {
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         let suite = self.suite.load_with_flaws()?;
-        if suite.source.folder().is_none() {
+        if !matches!(suite.source, Source::Folder(_)) {
             bail!(
-                "a built-in suite cannot be changed; copy it with `gridmark new DIR --from {}`",
-                self.suite.suite
+                "only a folder can be changed; make one with `gridmark new DIR --from {}`",
+                shell::quote(&self.suite.suite)
             );
         }
-        if let Some(Flaw::Other(error)) = suite
-            .flaws
-            .iter()
-            .find(|flaw| matches!(flaw, Flaw::Other(_)))
-        {
+        if let Some(error) = suite.flaws.iter().find_map(Flaw::beyond_recording) {
             return Err(error.clone().into());
         }
         let cases = CaseArgs {
@@ -70,20 +67,24 @@ impl Args {
         let build = grader.build(&self.program.submission, &self.program.choices())?;
         let program = build.into_program().map_err(|why| anyhow!(why))?;
 
-        let mut outcomes = Vec::new();
+        let mut results = Vec::new();
         for case in grader.cases() {
-            let has_golden =
-                |batch: &&Batch| matches!(batch.answer, Answer::Given(_) | Answer::Missing(_));
+            let has_golden = |batch: &&Batch| {
+                matches!(
+                    (&batch.feed, &batch.answer),
+                    (Feed::Stdin, Answer::Given(_) | Answer::Missing(_))
+                )
+            };
             if let Some(batch) = case.batch().filter(has_golden) {
-                outcomes.push(self.record(&grader, &program, case, batch)?);
+                results.push(self.record(&grader, &program, case, batch)?);
             }
         }
-        let tally = |kind| outcomes.iter().filter(|&&outcome| outcome == kind).count();
+        let tally = |kind| results.iter().filter(|&&result| result == kind).count();
         let [written, agree, differ, failed] = [
-            Outcome::Written,
-            Outcome::Agrees,
-            Outcome::Differs,
-            Outcome::Failed,
+            Recorded::Written,
+            Recorded::Agrees,
+            Recorded::Differs,
+            Recorded::Failed,
         ]
         .map(tally);
         print(&format!(
@@ -105,7 +106,7 @@ impl Args {
         program: &Program,
         case: &Case,
         batch: &Batch,
-    ) -> anyhow::Result<Outcome> {
+    ) -> anyhow::Result<Recorded> {
         let (suite, name) = (grader.suite, text::escape(&case.name));
         // Without the old answer, a failure means that the run itself is not fit to record.
         let mut unanswered = batch.clone();
@@ -133,8 +134,7 @@ impl Args {
             _ => None,
         };
         if let Some(why) = unfit {
-            print(&format!("{}  {name}: {why}\n", paint(BAD, "failed ")))?;
-            return Ok(Outcome::Failed);
+            return failed(&name, &why);
         }
         if let Some(old) = old {
             if grader
@@ -148,29 +148,47 @@ impl Args {
                 .findings[0]
                 .passed()
             {
-                return Ok(Outcome::Agrees);
+                return Ok(Recorded::Agrees);
             }
             print(&format!(
                 "{}  {name}\n{}\n",
                 paint(NOTE, "differs"),
                 difference(&suite.bytes(old)?, &seen.stdout)
             ))?;
+            // A pattern, or a part of the output, is a person's choice.
+            let is_whole_output = !matches!(case.compare, Compare::Contains | Compare::Regex);
             if !self.update {
-                return Ok(Outcome::Differs);
+                return Ok(Recorded::Differs);
+            } else if !is_whole_output {
+                return failed(
+                    &name,
+                    "its answer is not a whole output, so change it by hand",
+                );
             }
         }
         let path = match &batch.answer {
             Answer::Given(Text::File { path, .. }) | Answer::Missing(path) => Some(path.as_str()),
             _ => None,
         };
-        let written = suite.store_answer(case, path, &seen.stdout)?;
-        print(&format!(
-            "{}  {}\n",
-            paint(GOOD, "wrote  "),
-            text::escape(written.to_string())
-        ))?;
-        Ok(Outcome::Written)
+        let answer = match case.compare {
+            Compare::Regex => {
+                regex::escape(String::from_utf8_lossy(&seen.stdout).trim()).into_bytes()
+            }
+            _ => seen.stdout.clone(),
+        };
+        wrote(&suite.store_answer(case, path, &answer)?)?;
+        Ok(Recorded::Written)
     }
+}
+
+fn failed(name: &str, why: &str) -> anyhow::Result<Recorded> {
+    print(&format!("{}  {name}: {why}\n", paint(BAD, "failed ")))?;
+    Ok(Recorded::Failed)
+}
+
+fn wrote(place: &Place) -> anyhow::Result<()> {
+    let place = text::escape(place.to_string());
+    print(&format!("{}  {place}\n", paint(GOOD, "wrote  ")))
 }
 
 fn difference(old: &[u8], new: &[u8]) -> String {

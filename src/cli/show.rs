@@ -3,14 +3,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 
 use super::setup::{CaseArgs, MachineArgs, Setup};
-use super::suite_args::find_suite;
+use super::suite_args::SuiteArgs;
 use super::{Exit, print};
 use crate::grade::saved_command;
-use crate::report;
-use crate::suite::{Case, Overrides, Suite};
+use crate::suite::{Case, Suite, SuiteFile, Text};
+use crate::{report, text};
+
+/// Marks a folder that `--save` made for one case, and holds that case's name.
+const MARKER: &str = ".gridmark-case";
 
 /// Show a case or a clause, or write a case out to run by hand
 #[derive(clap::Args)]
@@ -19,8 +22,8 @@ Examples:
   gridmark show boggle board.blank
   gridmark show crossword samples/1-two-cells --save case")]
 pub struct Args {
-    /// A built-in suite's name, or a folder
-    suite: String,
+    #[command(flatten)]
+    suite: SuiteArgs,
     /// A clause, or a case with or without its group
     name: String,
     /// Write the case's input, files and expected output into this folder
@@ -36,7 +39,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let mut suite = Suite::load(find_suite(&self.suite)?, &Overrides::default())?;
+        let mut suite = self.suite.load()?;
         if let Some(clause) = suite.clause(&self.name) {
             if self.save.is_some() {
                 bail!("{} is a clause, and only a case can be saved", self.name);
@@ -56,7 +59,7 @@ impl Args {
                 seed: self.seed,
                 ..CaseArgs::default()
             };
-            let mut setup = Setup::new(suite, &self.suite, &machine, &cases, &[])?;
+            let mut setup = Setup::new(suite, &self.suite.suite, &machine, &cases, &[])?;
             setup.generate_cases(&only)?;
             suite = setup.suite;
         }
@@ -99,42 +102,29 @@ fn find_case(suite: &Suite, name: &str) -> anyhow::Result<usize> {
     }
 }
 
-/// Writes the case's files, and says how to run it. No file that is there is changed.
+/// Writes the case's files, and says how to run it. A file that is there is changed only in a
+/// folder that was made for this case, where a run or another seed may have left it different.
 fn save(suite: &Suite, case: &Case, folder: &Path) -> anyhow::Result<String> {
-    let name = case.short_name();
-    let mut files: Vec<_> = case
-        .files
-        .iter()
-        .map(|(name, text)| (name.clone(), text))
-        .collect();
-    if let Some(batch) = case.batch() {
-        files.push((format!("{name}.in"), &batch.stdin));
-        files.extend(
-            batch
-                .answer
-                .text()
-                .map(|text| (format!("{name}.out"), text)),
-        );
-    }
+    let files = files_of(suite, case)?;
     if files.is_empty() {
-        bail!("{} is a dialogue, and has no files to save", case.name);
+        bail!("{} has no input or files of its own to save", case.name);
     }
-    for (name, text) in &files {
-        let (path, bytes) = (folder.join(name), suite.bytes(text)?);
-        if fs::read(&path).is_ok_and(|old| old != *bytes) {
+    let is_new = !folder.exists();
+    let is_ours = fs::read(folder.join(MARKER)).is_ok_and(|name| name == case.name.as_bytes());
+    for file in files.iter().filter(|_| !is_ours) {
+        let path = folder.join(&file.name);
+        if fs::read(&path).is_ok_and(|old| old != file.bytes) {
             bail!(
                 "{} exists and holds something else; remove it, or save elsewhere",
                 path.display()
             );
         }
-        fs::create_dir_all(path.parent().unwrap_or(folder))
-            .and_then(|()| fs::write(&path, bytes))
-            .with_context(|| format!("cannot write {}", path.display()))?;
     }
-    let names: Vec<_> = files
-        .iter()
-        .map(|(name, _)| crate::text::escape(name))
-        .collect();
+    let marker = is_new.then(|| SuiteFile::text(MARKER, case.name.clone()));
+    for file in files.iter().chain(&marker) {
+        file.write_into(folder)?;
+    }
+    let names: Vec<_> = files.iter().map(|file| text::escape(&file.name)).collect();
     let mut told = format!("Wrote {} in {}\n", names.join(", "), folder.display());
     if let Some(batch) = case.batch() {
         let program = format!("./{}", suite.recipe.program.as_deref().unwrap_or("program"));
@@ -142,4 +132,32 @@ fn save(suite: &Suite, case: &Case, folder: &Path) -> anyhow::Result<String> {
         told += &format!("Run it with: {command}\n");
     }
     Ok(told)
+}
+
+/// The case's fixtures, then its input and its answer.
+fn files_of(suite: &Suite, case: &Case) -> anyhow::Result<Vec<SuiteFile>> {
+    let mut texts: Vec<(String, &Text)> = Vec::new();
+    texts.extend(case.files.iter().map(|(name, text)| (name.clone(), text)));
+    if let Some(batch) = case.batch() {
+        let name = case.short_name();
+        texts.push((format!("{name}.in"), &batch.stdin));
+        texts.extend(
+            batch
+                .answer
+                .text()
+                .map(|text| (format!("{name}.out"), text)),
+        );
+    }
+    let mut files: Vec<SuiteFile> = Vec::new();
+    for (name, text) in texts {
+        // A fixture keeps its name, if the input or the answer would have the same one.
+        if files.iter().all(|file| file.name != name) {
+            files.push(SuiteFile {
+                name,
+                bytes: suite.bytes(text)?.into_owned(),
+                executable: suite.is_executable(text),
+            });
+        }
+    }
+    Ok(files)
 }

@@ -166,6 +166,13 @@ impl SuiteSettings {
     }
 }
 
+/// For the commands that run nothing. The others warn as they start.
+pub fn warn(suite: &Suite) {
+    for warning in &suite.warnings {
+        super::tell(&paint(NOTE, "warning:"), warning);
+    }
+}
+
 impl SuiteArgs {
     pub fn overrides(&self) -> Overrides {
         self.settings.overrides()

@@ -3,8 +3,8 @@
 use super::layout::{Page, QUIET, STRONG, paint};
 use crate::grade::lines_from;
 use crate::shell;
-use crate::suite::{Case, CaseKind, Clause, Group, Suite, SuiteError, Text};
-use crate::text::{count, escape};
+use crate::suite::{Batch, Case, CaseKind, Clause, Feed, Group, Suite, SuiteError, TalkStep, Text};
+use crate::text::{count, escape, some_of};
 
 const LINES: usize = 40;
 
@@ -43,15 +43,14 @@ pub fn contents(suite: &Suite) -> String {
             worth(group)
         ));
         let row = |case: &Case| {
-            let standing = if suite.is_scored(case, false) {
-                "scored"
-            } else {
-                "note"
+            let about = match (&case.clauses[..], &case.description) {
+                ([], Some(description)) => escape(description),
+                (clauses, _) => clauses.join(", "),
             };
             [
                 escape(&case.name),
-                standing.to_owned(),
-                paint(QUIET, case.clauses.join(", ")),
+                scoring(suite, case, "note"),
+                paint(QUIET, about),
             ]
         };
         let cases = suite.cases.iter().filter(|case| case.group == index);
@@ -73,15 +72,31 @@ pub fn contents(suite: &Suite) -> String {
     page.finish()
 }
 
+fn in_points(points: f64) -> String {
+    let points = (points * 100.0).round() / 100.0;
+    format!("{points} point{}", if points == 1.0 { "" } else { "s" })
+}
+
 fn worth(group: &Group) -> String {
-    let plural = if group.points == 1.0 { "" } else { "s" };
-    let required = if group.required { ", required" } else { "" };
-    let on_request = if group.on_request {
-        ", run only when --only names it"
-    } else {
-        ""
-    };
-    format!("{} point{plural}{required}{on_request}", group.points)
+    let notes = [
+        (group.all_or_nothing, ", all or nothing"),
+        (group.manual, ", from the marks sheet"),
+        (group.required, ", required"),
+        (group.on_request, ", run only when --only names it"),
+    ];
+    let notes = notes
+        .into_iter()
+        .filter_map(|(applies, note)| applies.then_some(note));
+    in_points(group.points) + &notes.collect::<String>()
+}
+
+/// Whether a case is scored, with its weight if that is not the usual one.
+fn scoring(suite: &Suite, case: &Case, if_not: &str) -> String {
+    match suite.is_scored(case, false) {
+        true if case.points == 1.0 => "scored".to_owned(),
+        true => format!("scored, weight {}", case.points),
+        false => if_not.to_owned(),
+    }
 }
 
 fn citing<'a>(suite: &'a Suite, clause: &'a Clause) -> impl Iterator<Item = &'a Case> {
@@ -109,50 +124,90 @@ pub fn clause(suite: &Suite, clause: &Clause) -> String {
 
 pub fn case(suite: &Suite, case: &Case) -> Result<String, SuiteError> {
     let mut page = Page::default();
-    let standing = if suite.is_scored(case, false) {
-        "scored"
-    } else {
-        "a note, not scored"
-    };
-    page.line(format!(
-        "{} ({standing})",
-        paint(STRONG, escape(&case.name))
-    ));
+    let scoring = scoring(suite, case, "a note, not scored");
+    page.line(format!("{} ({scoring})", paint(STRONG, escape(&case.name))));
+    if let Some(description) = &case.description {
+        page.prose("about", &escape(description));
+    }
     for clause in case.clauses.iter().filter_map(|name| suite.clause(name)) {
         page.prose("rule", &format!("{}: {}", clause.name, clause.rule));
     }
     let (cpu, mib) = (case.limits.cpu, case.limits.memory_kib >> 10);
     page.field("limits", [format!("{cpu:?} of CPU time, {mib} MiB")]);
-    let lines = |text: &Text| Ok::<_, SuiteError>(lines_from(&suite.bytes(text)?, 0, LINES));
-    let titled = |name: &str, text| {
-        Ok::<_, SuiteError>([vec![paint(STRONG, escape(name))], lines(text)?].concat())
-    };
-    for (name, text) in &case.files {
-        page.field("file", titled(name, text)?);
+    if !case.needs.is_empty() {
+        page.field("needs", [escape(some_of(&case.needs, 5))]);
     }
-    let batch = match &case.kind {
-        CaseKind::Batch(batch) => batch,
+    for (name, text) in &case.files {
+        page.field("file", titled(suite, name, text)?);
+    }
+    match &case.kind {
+        CaseKind::Batch(batch) => {
+            given(&mut page, suite, batch)?;
+            expected(&mut page, suite, case, batch)?;
+        }
         CaseKind::UnitTest(test) => {
+            let tests = suite.groups[case.group].unit_tests.as_ref();
+            page.field("run", shell_lines(tests.map(|tests| &tests.run)));
             page.field("test", [escape(test)]);
-            return Ok(page.finish());
         }
         CaseKind::Script(_) => {
-            page.field("talk", [format!("a dialogue, scripted at {}", case.place)]);
-            return Ok(page.finish());
+            page.field("talk", [format!("a dialogue, scripted at {}", case.place)])
         }
-    };
+    }
+    Ok(page.finish())
+}
+
+fn lines(suite: &Suite, text: &Text) -> Result<Vec<String>, SuiteError> {
+    Ok(lines_from(&suite.bytes(text)?, 0, LINES))
+}
+
+fn titled(suite: &Suite, name: &str, text: &Text) -> Result<Vec<String>, SuiteError> {
+    Ok([vec![paint(STRONG, escape(name))], lines(suite, text)?].concat())
+}
+
+fn shell_lines(script: Option<&String>) -> impl Iterator<Item = String> {
+    script
+        .into_iter()
+        .flat_map(|script| script.lines())
+        .map(escape)
+}
+
+fn given(page: &mut Page, suite: &Suite, batch: &Batch) -> Result<(), SuiteError> {
+    page.field("before", shell_lines(batch.before.as_ref()));
+    page.field("run", shell_lines(batch.run.as_ref()));
     if !batch.args.is_empty() {
         page.field("args", [shell::command("", &batch.args).trim_start()]);
     }
     if !suite.bytes(&batch.stdin)?.is_empty() {
-        page.field("stdin", lines(&batch.stdin)?);
+        let is_interactors = matches!(batch.feed, Feed::Interactor(_));
+        page.field(
+            if is_interactors { "input" } else { "stdin" },
+            lines(suite, &batch.stdin)?,
+        );
     }
-    let expected = &batch.expected;
-    for (label, text) in [
-        ("stdout", batch.answer.text()),
-        ("stderr", expected.stderr.as_ref()),
-    ] {
-        page.field(label, text.map(lines).transpose()?.unwrap_or_default());
+    if let Feed::Talk(steps) = &batch.feed {
+        for step in steps {
+            match step {
+                TalkStep::Send(line) => page.field("send", [escape(line)]),
+                TalkStep::Expect(pattern) => page.field("expect", [escape(pattern.as_str())]),
+                TalkStep::EndInput => page.field("send", ["the end of the input"]),
+            }
+        }
+    }
+    Ok(())
+}
+
+fn expected(page: &mut Page, suite: &Suite, case: &Case, batch: &Batch) -> Result<(), SuiteError> {
+    let (expected, answer) = (&batch.expected, batch.answer.text());
+    let label = if matches!(batch.feed, Feed::Stdin) {
+        "stdout"
+    } else {
+        "answer"
+    };
+    for (label, text) in [(label, answer), ("stderr", expected.stderr.as_ref())] {
+        if let Some(text) = text {
+            page.field(label, lines(suite, text)?);
+        }
     }
     page.field(
         "stderr",
@@ -160,9 +215,19 @@ pub fn case(suite: &Suite, case: &Case) -> Result<String, SuiteError> {
     );
     page.field("exit", expected.exit.map(|status| status.to_string()));
     for (name, text) in &expected.saves {
-        page.field("saves", titled(name, text)?);
+        page.field("saves", titled(suite, name, text)?);
     }
     page.field("absent", expected.absent.iter().map(escape));
-    page.field("judged", [case.compare.to_string()]);
-    Ok(page.finish())
+    let any_case = if case.ignore_case {
+        ", in any letter case"
+    } else {
+        ""
+    };
+    let how = match &batch.feed {
+        Feed::Interactor(command) => Some(format!("by the interactor {command}")),
+        _ if answer.is_none() && expected.saves.is_empty() => None,
+        _ => Some(format!("{}{any_case}", case.compare)),
+    };
+    page.field("judged", how.map(escape));
+    Ok(())
 }

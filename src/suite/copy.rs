@@ -26,21 +26,42 @@ impl Suite {
     /// Every file that a grade depends on. The copy's `suite.toml` holds the command line's
     /// settings too, so that it grades alike with no flags.
     pub fn files(&self) -> Result<impl Iterator<Item = Result<SuiteFile, SuiteError>>, SuiteError> {
+        let manifest = SuiteFile::text(MANIFEST, self.manifest_of_copy()?.to_string());
+        let files = self
+            .origins()?
+            .into_iter()
+            .map(|(name, origin)| self.copy_file(&origin, name));
+        Ok([Ok(manifest)].into_iter().chain(files))
+    }
+
+    /// The name of each file of a copy but its manifest, with the path that it comes from.
+    pub(super) fn origins(&self) -> Result<BTreeMap<String, String>, SuiteError> {
         let own = self.source.files("")?.into_iter();
         let mut origins: BTreeMap<_, _> = own.map(|path| (path.clone(), path)).collect();
         for (path, in_copy) in self.named_paths.iter() {
             if self.source.is_file(path) {
-                origins.insert(in_copy.to_owned(), path.to_owned());
-            } else {
+                origins.insert(in_copy.clone(), path.clone());
+            } else if self.source.is_folder(path) {
                 let inside = self.source.all_files(path)?.into_iter();
                 origins.extend(inside.map(|name| (join(in_copy, &name), join(path, &name))));
             }
         }
         origins.remove(MANIFEST);
-        let files = origins
-            .into_iter()
-            .map(|(name, origin)| self.copy_file(&origin, name));
-        Ok([self.copy_manifest()].into_iter().chain(files))
+        Ok(origins)
+    }
+
+    /// The flags that another command needs, to find the same cases in the same folder.
+    pub fn flags_to_find_cases(&self) -> Vec<String> {
+        let Overrides {
+            pairs,
+            scripts,
+            program,
+            ..
+        } = &self.overrides;
+        let pairs = pairs.iter().map(|pattern| format!("--pairs={pattern}"));
+        let scripts = scripts.iter().map(|pattern| format!("--scripts={pattern}"));
+        let program = program.iter().map(|name| format!("--program={name}"));
+        pairs.chain(scripts).chain(program).collect()
     }
 
     /// [`Self::files`], as each one's name and bytes.
@@ -52,7 +73,7 @@ impl Suite {
             .map(|file| file.map(|file| (file.name, file.bytes))))
     }
 
-    fn copy_manifest(&self) -> Result<SuiteFile, SuiteError> {
+    pub(super) fn manifest_of_copy(&self) -> Result<DocumentMut, SuiteError> {
         let mut document = DocumentMut::new();
         if self.source.is_file(MANIFEST) {
             document = self.document(MANIFEST)?;
@@ -62,7 +83,7 @@ impl Suite {
         }
         write_overrides(&mut document, &self.overrides);
         Relocator::new(&self.named_paths, "").visit_document_mut(&mut document);
-        Ok(SuiteFile::text(MANIFEST, document.to_string()))
+        Ok(document)
     }
 
     fn copy_file(&self, origin: &str, name: String) -> Result<SuiteFile, SuiteError> {

@@ -2,10 +2,10 @@
 
 use super::entry::{Rule, first_broken, points_rule};
 use super::error::{Flaw, Place, SuiteError};
-use super::manifest::GroupEntry;
-use super::model::{Batch, Case, CaseKind, Group, Suite, UnitTests};
+use super::manifest::{GroupEntry, Manifest};
+use super::model::{Case, CaseKind, Group, Suite, UnitTests};
 use super::names::{is_name, stays_inside};
-use super::{cases, pairs};
+use super::{cases, import};
 
 fn rules(entry: &GroupEntry) -> [Rule; 8] {
     let runs_cases = entry.run.is_some()
@@ -61,6 +61,7 @@ impl Suite {
         &mut self,
         place: &Place,
         entry: &GroupEntry,
+        manifest: &Manifest,
         template: &Case,
     ) -> Result<(), SuiteError> {
         let name = &entry.name;
@@ -73,7 +74,6 @@ impl Suite {
         }
         let mut template = Case {
             name: name.clone(),
-            group: self.groups.len(),
             hidden: entry.hidden,
             memcheck: entry.memcheck,
             limits: entry.limits.apply(self.limits),
@@ -95,9 +95,7 @@ impl Suite {
         } else if entry.manual || unit_tests.is_some() {
             Vec::new()
         } else if self.source.is_folder(name) {
-            let pairs = pairs::find(&self.source, &format!("{name}/"))?.into_iter();
-            let case = |pair| self.pair_case(&format!("{name}/"), pair, &template);
-            pairs.map(case).collect()
+            import::read_pairs(self, name, manifest, &template)?
         } else {
             let files = self.source.files("")?;
             let folders = files.iter().filter_map(|f| f.strip_suffix("/cases.toml"));
@@ -123,8 +121,7 @@ impl Suite {
             return Err(error("has points, but no scored case to earn them")
                 .fix("Add a case whose clauses are all stated, or set `points = 0`."));
         }
-        self.cases.extend(cases);
-        self.groups.push(Group {
+        let group = Group {
             name: name.clone(),
             points,
             required: entry.required,
@@ -132,7 +129,8 @@ impl Suite {
             all_or_nothing: entry.all_or_nothing,
             manual: entry.manual,
             unit_tests,
-        });
+        };
+        self.push_group(group, cases);
         Ok(())
     }
 
@@ -142,65 +140,6 @@ impl Suite {
         let unlisted = cases::unlisted(&self.source, &template.name, &cases)?;
         self.flaws.extend(unlisted);
         Ok(cases)
-    }
-
-    /// Makes a group of each folder of pairs, at a point a case.
-    pub(super) fn add_folders_of_pairs(&mut self) -> Result<(), SuiteError> {
-        let files = self.source.files("")?;
-        if let Some(list) = files
-            .iter()
-            .find(|file| file.rsplit('/').next() == Some("cases.toml"))
-        {
-            let error = self.source.place(list).error("these cases are in no group");
-            return Err(error.fix(
-                "Name the folder that holds suite.toml, and list this one there as a [[group]].",
-            ));
-        }
-        let is_kattis = ["data/sample", "data/secret"].map(|path| self.source.is_folder(path));
-        let top = if is_kattis.contains(&true) {
-            "data/"
-        } else {
-            ""
-        };
-        for pair in pairs::find(&self.source, top)? {
-            let folder = pair.folder();
-            if !top.is_empty() && !matches!(folder.split('/').next(), Some("sample" | "secret")) {
-                continue;
-            }
-            let name = if folder.is_empty() { "cases" } else { folder };
-            let known = self.groups.iter().position(|group| group.name == name);
-            let group = known.unwrap_or_else(|| {
-                let name = name.to_owned();
-                self.groups.push(Group {
-                    name,
-                    ..Group::default()
-                });
-                self.groups.len() - 1
-            });
-            self.groups[group].points += 1.0;
-            let template = Case {
-                group,
-                ..Case::plain(self, String::new(), Batch::default())
-            };
-            self.cases.push(self.pair_case("", pair, &template));
-        }
-        self.cases.sort_by_key(|case| case.group);
-        if self.cases.is_empty() {
-            return Err(self.source.place("").error("there are no cases here").fix(
-                "A suite has x.in with x.out or x.ans, 0000_in.txt with 0000_out.txt, \
-                 or a suite.toml that lists each [[group]].",
-            ));
-        }
-        Ok(())
-    }
-
-    fn pair_case(&self, prefix: &str, pair: pairs::Pair, template: &Case) -> Case {
-        Case {
-            name: format!("{prefix}{}", pair.name),
-            place: self.source.place(&pair.input),
-            kind: CaseKind::Batch(Box::new(pair.batch)),
-            ..template.clone()
-        }
     }
 
     fn check_citations(&mut self, case: &Case) {

@@ -8,12 +8,12 @@ use super::compare::Compare;
 use super::error::{Flaw, Place, SuiteError};
 use super::manifest::Manifest;
 use super::mismatch::answer_pattern;
-use super::model::{Answer, Batch, Case, CaseKind, Feed, Format, Suite, Text};
+use super::model::{Answer, Batch, Case, CaseKind, Feed, Format, Group, Suite, Text};
 use super::names::{MANIFEST, is_name};
 use super::settings::{Overrides, Recipe};
 use super::source::Source;
-use super::spec;
 use super::toml_file::TomlFile;
+use super::{import, spec};
 use crate::sandbox::Limits;
 
 impl Suite {
@@ -50,6 +50,7 @@ impl Suite {
         suite.add_cases(&file, &manifest)?;
         suite.resolve_case_paths()?;
         suite.check_cases()?;
+        import::unused::check(&mut suite)?;
         suite.recipe.builds_nothing = suite.needs_no_program();
         Ok(suite)
     }
@@ -170,10 +171,26 @@ impl Suite {
             (self.named_paths).resolve_command(&self.source, &place, command)?;
         }
         if manifest.group.iter().all(|entry| entry.get_ref().manual) {
-            self.add_folders_of_pairs()?;
+            import::read(self, manifest, &template)?;
         }
         for entry in &manifest.group {
-            self.add_group(&file.place(entry.span()), entry.get_ref(), &template)?;
+            self.add_group(
+                &file.place(entry.span()),
+                entry.get_ref(),
+                manifest,
+                &template,
+            )?;
+        }
+        let is_listed = |group: &Group| {
+            group.manual || self.source.is_file(&format!("{}/cases.toml", group.name))
+        };
+        if manifest.has_patterns()
+            && self.format == Format::Native
+            && self.groups.iter().all(is_listed)
+        {
+            let error =
+                place.error("every group lists its cases, so the patterns would do nothing");
+            return Err(error.fix("Leave out `pairs` and `scripts`."));
         }
         Ok(())
     }

@@ -85,6 +85,10 @@ impl Manifest {
         }
     }
 
+    pub fn has_patterns(&self) -> bool {
+        !self.pairs.is_empty() || !self.scripts.is_empty()
+    }
+
     pub fn apply(&mut self, overrides: &Overrides) {
         let overrides = overrides.clone();
         self.limits = overrides.limits.over(self.limits);

@@ -358,6 +358,39 @@ impl Suite {
         }
     }
 
+    /// Adds a group and its cases.
+    pub(super) fn push_group(&mut self, group: Group, cases: Vec<Case>) {
+        let index = self.groups.len();
+        self.groups.push(group);
+        (self.cases).extend(cases.into_iter().map(|case| Case {
+            group: index,
+            ..case
+        }));
+    }
+
+    /// Adds a case and its points to the group of this name, which need not exist yet.
+    pub(super) fn push_case(&mut self, name: &str, case: Case) {
+        let known = self.groups.iter().rposition(|group| group.name == name);
+        let group = known.unwrap_or_else(|| {
+            let name = name.to_owned();
+            self.groups.push(Group {
+                name,
+                ..Group::default()
+            });
+            self.groups.len() - 1
+        });
+        self.groups[group].points += case.points;
+        self.cases.push(Case { group, ..case });
+    }
+
+    pub(super) fn warn_of_unused(&mut self, paths: &[String]) {
+        const MOST_NAMED: usize = 30;
+        if !paths.is_empty() {
+            let names = text::some_of(paths, MOST_NAMED);
+            (self.warnings).push(format!("no case uses these files of the suite: {names}"));
+        }
+    }
+
     /// Checks a path that is named at `place`, and records it for copies of the suite.
     pub(super) fn resolve(&mut self, place: &Place, path: &str) -> Result<(), SuiteError> {
         self.named_paths.resolve(&self.source, place, path)

@@ -35,6 +35,11 @@ impl Glob {
         Some(star).filter(|star| !star.is_empty())
     }
 
+    /// A pattern such as `t*` also fits `tester.sh`, so the name must end as a case's does.
+    fn is_telling(&self, path: &str) -> bool {
+        !self.after.is_empty() || path.ends_with(|c: char| c.is_ascii_digit())
+    }
+
     fn with(&self, star: &str) -> String {
         format!("{}{star}{}", self.before, self.after)
     }
@@ -46,9 +51,20 @@ impl FilePattern {
         self.translate(&self.test, &self.answer, test)
     }
 
-    /// The test that `answer` belongs to, if that fits the second pattern.
-    pub fn test_of(&self, answer: &str) -> Option<String> {
-        self.translate(&self.answer, &self.test, answer)
+    /// Whether a file with no answer is a test all the same.
+    pub fn is_plainly_a_test(&self, path: &str) -> bool {
+        self.answer_to(path).is_some() && self.test.is_telling(path)
+    }
+
+    /// Whether a file with no test is an answer all the same.
+    pub fn is_plainly_an_answer(&self, path: &str) -> bool {
+        // Of two patterns that fit, the longer says more.
+        let fits_test_better = self
+            .answer_to(path)
+            .is_some_and(|answer| answer.len() < path.len());
+        self.translate(&self.answer, &self.test, path).is_some()
+            && self.answer.is_telling(path)
+            && !fits_test_better
     }
 
     /// A test's path without the ending that all tests share.

@@ -166,7 +166,7 @@ pub struct SuiteFile {
 }
 
 impl SuiteFile {
-    pub(super) fn text(name: &str, text: String) -> Self {
+    pub fn text(name: &str, text: String) -> Self {
         Self {
             name: name.to_owned(),
             bytes: text.into_bytes(),

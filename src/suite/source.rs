@@ -87,16 +87,21 @@ impl Source {
         let mode = metadata
             .and_then(Result::ok)
             .map(|m| m.permissions().mode());
-        mode.is_some_and(|mode| mode & 0o100 != 0) || self.starts_with(path, b"#!")
+        mode.is_some_and(|mode| mode & 0o100 != 0) || self.head(path).starts_with(b"#!")
     }
 
-    pub fn starts_with(&self, path: &str, magic: &[u8]) -> bool {
-        let Some(folder) = self.folder().filter(|_| self.is_file(path)) else {
-            return self.read(path).is_ok_and(|bytes| bytes.starts_with(magic));
-        };
-        let mut start = vec![0; magic.len()];
-        let read = File::open(folder.join(path)).and_then(|mut file| file.read_exact(&mut start));
-        read.is_ok() && start == magic
+    /// The first few KiB of a file, or nothing if it cannot be read.
+    pub fn head(&self, path: &str) -> Vec<u8> {
+        const LENGTH: usize = 4096;
+        let mut head = Vec::new();
+        match self.folder().filter(|_| self.is_file(path)) {
+            Some(folder) => {
+                let file = File::open(folder.join(path));
+                let _ = file.and_then(|file| file.take(LENGTH as u64).read_to_end(&mut head));
+            }
+            None => head.extend(self.read(path).unwrap_or_default().iter().take(LENGTH)),
+        }
+        head
     }
 
     pub fn read(&self, path: &str) -> Result<Cow<'static, [u8]>, SuiteError> {

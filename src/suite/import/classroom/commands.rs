@@ -1,0 +1,135 @@
+//! Fits a test's commands, written for a runner with root and a network, to the sandbox.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::suite::import::lines;
+
+/// Commands that install something on the machine.
+static INSTALLS: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = concat!(
+        r"^(apt|apt-get|aptitude|add-apt-repository|dpkg|snap|yum|dnf|brew|rustup|update-alternatives)\b",
+        r"|^(\S*python\S* -m |uv )?(pip[\d.x]*|conda|gem|cargo|go|cabal|opam) (-\S+ )*(install|update|get)\b",
+        r"|^(npm (install|i|ci|update)|yarn install|yarn$|pnpm install|bundle install)\b",
+    );
+    Regex::new(pattern).expect("valid")
+});
+/// Commands that download what the test itself needs, so that it cannot run without them.
+const DOWNLOADERS: &[&str] = &[
+    "mvn",
+    "./mvnw",
+    "gradle",
+    "./gradlew",
+    "sbt",
+    "dotnet",
+    "docker",
+    "npx",
+];
+
+/// A line as the sandbox can run it.
+#[derive(Default)]
+pub struct Fitted {
+    pub line: String,
+    /// The commands that were taken out.
+    pub installs: Vec<String>,
+    /// A command that needs the network, and cannot be taken out.
+    pub download: Option<String>,
+}
+
+pub fn fit(line: &str) -> Fitted {
+    static SUDO: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(\s*)sudo( +-\w+)* +").expect("valid"));
+    // The runner has `python`, which many machines have only as `python3`.
+    static PYTHON: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(^\s*|\|\s*)python(\s)").expect("valid"));
+    let mut fitted = Fitted::default();
+    let mut has_work = false;
+    for (command, separator) in lines::commands(line) {
+        let command = SUDO.replace(command, "$1");
+        let words: Vec<_> = command.split_whitespace().collect();
+        if INSTALLS.is_match(&words.join(" ")) {
+            fitted.installs.push(words.join(" "));
+            fitted.line += if fitted.line.is_empty() {
+                "true"
+            } else {
+                " true"
+            };
+        } else {
+            let is_offline = words.contains(&"-o") || words.contains(&"--offline");
+            let downloads = match words[..] {
+                ["git", "clone" | "submodule" | "pull" | "fetch", ..] => true,
+                ["curl" | "wget", ..] => {
+                    !command.contains("localhost") && !command.contains("127.0.0.1")
+                }
+                [tool, ..] => DOWNLOADERS.contains(&tool) && !is_offline,
+                [] => false,
+            };
+            if downloads {
+                fitted.download.get_or_insert(words.join(" "));
+            }
+            has_work |= !words.is_empty();
+            fitted.line += &PYTHON.replace_all(&command, "${1}python3$2");
+        }
+        fitted.line += separator;
+    }
+    fitted.line = if has_work {
+        fitted.line.trim().to_owned()
+    } else {
+        String::new()
+    };
+    fitted
+}
+
+/// A test's one line. A setup that fails, as a compiler may, fails the test.
+pub fn joined(setup: &str, run: &str) -> String {
+    let mut line = run.to_owned();
+    if !setup.is_empty() {
+        let end = if setup.contains(['\n', '#']) {
+            "\n"
+        } else {
+            " "
+        };
+        line = format!("( {setup}{end}) < /dev/null >&2 || exit\n{line}");
+    }
+    // The runner's shell is dash, whose `echo` reads escapes.
+    if line.contains("echo") && line.contains('\\') {
+        line = format!("shopt -s xpg_echo\n{line}");
+    }
+    line
+}
+
+/// The commands of a line that leave a built program behind.
+pub fn building_part(line: &str) -> Option<String> {
+    let commands = lines::commands(line);
+    let last = commands
+        .iter()
+        .rposition(|(command, _)| lines::builds(command))?;
+    let before: String = commands[..last]
+        .iter()
+        .flat_map(|(command, end)| [*command, *end])
+        .collect();
+    Some(before + commands[last].0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_installs_are_taken_out() {
+        let fitted = fit("sudo -H pip3 install pytest && sudo make; echo 'a; apt x' | python m.py");
+        assert_eq!(fitted.line, "true&& make; echo 'a; apt x' | python3 m.py");
+        assert_eq!(fitted.installs, ["pip3 install pytest"]);
+        assert_eq!(
+            fit("sudo apt-get update\npython -m pip install -U x").line,
+            ""
+        );
+    }
+
+    #[test]
+    fn a_tool_that_downloads_is_named_unless_it_is_offline() {
+        assert_eq!(fit("cd x && mvn test").download.unwrap(), "mvn test");
+        assert_eq!(fit("mvn -o test").download, None);
+    }
+}

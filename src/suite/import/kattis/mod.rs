@@ -1,0 +1,41 @@
+//! Reads a problem package in Kattis's format, legacy or current.
+
+mod data;
+mod problem;
+mod scoring;
+mod validator;
+
+use crate::suite::error::SuiteError;
+use crate::suite::model::{Case, Format, KattisPackage, Suite};
+use crate::suite::source::Source;
+use problem::Problem;
+
+pub fn is_package(source: &Source) -> bool {
+    // Plain pairs can lie in folders of these names too, but seldom with Kattis's ending.
+    let has_answers = |folder| {
+        let files = source.files(folder).unwrap_or_default();
+        files.iter().any(|path| path.ends_with(".ans"))
+    };
+    source.is_file(problem::FILE) || ["data/sample", "data/secret"].into_iter().any(has_answers)
+}
+
+/// `has_time_limit` says whether the user gave one.
+pub fn read(suite: &mut Suite, template: &Case, has_time_limit: bool) -> Result<(), SuiteError> {
+    let problem = Problem::read(suite, has_time_limit)?;
+    suite.format = Format::Kattis(KattisPackage {
+        legacy: problem.is_legacy,
+        scoring: problem.is_scoring,
+        has_time_limit: has_time_limit || problem.has_time_limit,
+    });
+    suite.private_judge_messages = true;
+    suite.recipe.flags.push("-DONLINE_JUDGE".to_owned());
+    let template = Case {
+        limits: suite.limits,
+        ..template.clone()
+    };
+    let tree = data::read(suite, &problem, &template)?;
+    for (group, cases) in scoring::groups(&problem, &tree)? {
+        suite.push_group(group, cases);
+    }
+    Ok(())
+}

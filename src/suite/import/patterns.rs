@@ -1,0 +1,233 @@
+//! Reads the tests that `--pairs` and `--scripts` describe, and suggests those flags.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::folder::{Found, candidates};
+use super::words::{self, Role};
+use super::{inputs, lines};
+use crate::shell;
+use crate::suite::error::SuiteError;
+use crate::suite::manifest::Manifest;
+use crate::suite::model::{Case, Suite, Text};
+use crate::suite::names::{join, natural_order, split_path};
+use crate::suite::pattern::FilePattern;
+use crate::suite::source::Source;
+
+/// A longer script is run from its file, as it may not fit in one argument.
+const LONGEST_LINE: usize = 32 << 10;
+
+pub fn read(
+    suite: &mut Suite,
+    top: &str,
+    manifest: &Manifest,
+    template: &Case,
+) -> Result<Vec<Case>, SuiteError> {
+    let files = candidates(suite, top)?;
+    let mut single: BTreeSet<_> = files.iter().map(String::as_str).collect();
+    let mut pairs = take_pairs(&mut single, &manifest.pairs);
+    let mut scripts = take_pairs(&mut single, &manifest.scripts);
+
+    // A file such as `t13.old` or `t13.args` is about the case `t13`, and is no case itself.
+    let names: BTreeSet<_> = pairs
+        .iter()
+        .chain(&scripts)
+        .map(|f| f.name.clone())
+        .collect();
+    let is_about_a_case = |path: &str| {
+        let mut stems = path.match_indices('.').map(|(dot, _)| &path[..dot]);
+        stems.any(|stem| names.contains(stem))
+    };
+    for path in single.into_iter().filter(|path| !is_about_a_case(path)) {
+        let is_script = |name: &str| suite.source.head(&join(top, name)).starts_with(b"#!");
+        let patterns = || manifest.pairs.iter().chain(&manifest.scripts);
+        if patterns().any(|pattern| pattern.is_plainly_an_answer(path)) {
+            // The warning about unused files names the script.
+            if is_script(path.rsplit_once('.').unwrap_or_default().0) {
+                continue;
+            }
+            let error = suite
+                .source
+                .place(&join(top, path))
+                .error("this answer has no test");
+            return Err(error.fix("Add its test, or narrow the pattern, or remove the file."));
+        }
+        let unanswered = |pattern: &FilePattern| {
+            let is_test = names.is_empty() || pattern.is_plainly_a_test(path);
+            found(pattern, path, false).filter(|_| is_test)
+        };
+        match manifest.pairs.iter().find_map(unanswered) {
+            Some(found) => pairs.push(found),
+            None => scripts.extend(manifest.scripts.iter().find_map(unanswered)),
+        }
+    }
+    if pairs.is_empty() && scripts.is_empty() {
+        let error = suite
+            .source
+            .place(top)
+            .error("no file here fits the patterns");
+        let fix = "Each has one *, and starts from this folder.".to_owned();
+        return Err(error.fix(suggest(&suite.source, top, &files).unwrap_or(fix)));
+    }
+
+    let [pairs, scripts]: [Vec<_>; 2] =
+        [pairs, scripts].map(|all| all.into_iter().map(|found| found.below(top)).collect());
+    let mut cases = inputs::cases(suite, top, template, &pairs, &BTreeSet::new())?;
+    let answers: BTreeSet<_> = pairs
+        .iter()
+        .chain(&scripts)
+        .flat_map(|f| &f.answers)
+        .collect();
+    let mut data: Vec<_> = files.iter().map(|path| join(top, path)).collect();
+    data.retain(|path| !answers.contains(path));
+    cases.extend(script_cases(suite, template, &scripts, &data)?);
+    cases.sort_by_cached_key(|case| natural_order(&case.name));
+    Ok(cases)
+}
+
+fn found(pattern: &FilePattern, test: &str, has_answer: bool) -> Option<Found> {
+    let answer_path = pattern.answer_to(test)?;
+    Some(Found {
+        name: pattern.case_name(test).to_owned(),
+        test: test.to_owned(),
+        answers: has_answer
+            .then(|| answer_path.clone())
+            .into_iter()
+            .collect(),
+        answer_path,
+    })
+}
+
+/// Removes from `files` the tests whose answers are there, and those answers.
+fn take_pairs(files: &mut BTreeSet<&str>, patterns: &[FilePattern]) -> Vec<Found> {
+    let mut pairs = Vec::new();
+    for pattern in patterns {
+        for path in files.clone() {
+            let is_whole =
+                |found: &Found| files.contains(path) && files.contains(&*found.answer_path);
+            if let Some(found) = found(pattern, path, true).filter(is_whole) {
+                files.remove(path);
+                files.remove(&*found.answer_path);
+                pairs.push(found);
+            }
+        }
+    }
+    pairs
+}
+
+fn script_cases(
+    suite: &mut Suite,
+    template: &Case,
+    scripts: &[Found],
+    data: &[String],
+) -> Result<Vec<Case>, SuiteError> {
+    let (mut cases, mut texts) = (Vec::new(), Vec::new());
+    for found in scripts {
+        let script = suite.source.read_text(&found.test)?;
+        if script.contains('\0') {
+            let error = suite
+                .source
+                .place(&found.test)
+                .error("this is not a script");
+            return Err(error.fix("Narrow the pattern of --scripts."));
+        }
+        let (folder, name) = split_path(&found.test);
+        let (interpreter, body) = match script.strip_prefix("#!") {
+            Some(rest) => rest.split_once('\n').unwrap_or((rest, "")),
+            None => ("bash", &*script),
+        };
+        let is_comment = |line: &&str| line.trim_start().starts_with('#');
+        let code: Vec<_> = body.lines().filter(|line| !is_comment(line)).collect();
+        let code = code.join("\n");
+        let mut files = lines::named_files(&suite.source, folder, data, &code);
+
+        let interpreter = interpreter.trim();
+        let is_bash = interpreter.rsplit([' ', '/']).next() == Some("bash");
+        let needs_its_file = ["$0", "${0", "BASH_SOURCE"]
+            .iter()
+            .any(|own| code.contains(own));
+        let mut batch = found.batch(&suite.source, template);
+        let is_a_line = is_bash && body.len() < LONGEST_LINE && !body.trim().is_empty();
+        batch.run = Some(if is_a_line && !needs_its_file {
+            body.to_owned()
+        } else {
+            let (path, raw) = (found.test.clone(), false);
+            files.retain(|(other, _)| other != name);
+            files.push((name.to_owned(), Text::File { path, raw }));
+            format!("{interpreter} {}", shell::quote(&format!("./{name}")))
+        });
+        suite.named_paths.mark_read(&found.test);
+        texts.push(code);
+        cases.push(Case {
+            files,
+            ..found.case(&suite.source, template, batch)
+        });
+    }
+    suite.name_program_from(&texts, &cases);
+    Ok(cases)
+}
+
+/// The flag that fits most of these files, if two kinds of them go together.
+pub fn suggest(source: &Source, top: &str, files: &[String]) -> Option<String> {
+    let mut kinds = BTreeMap::<_, BTreeSet<&str>>::new();
+    for path in files {
+        let (before, star, after) = split_at_star(path);
+        kinds.entry((before, after)).or_default().insert(star);
+    }
+    let is_note = |after: &str| [".desc", ".md", ".h", ".o"].contains(&after);
+    let mut kinds: Vec<_> = kinds
+        .into_iter()
+        .filter(|((_, after), _)| !is_note(after))
+        .collect();
+    kinds.sort_by_key(|(_, stars)| std::cmp::Reverse(stars.len()));
+    let (first, others) = kinds.split_first()?;
+    let mut partners = others
+        .iter()
+        .filter(|(_, stars)| !stars.is_disjoint(&first.1));
+    let second = partners.next()?;
+
+    let star = first.1.intersection(&second.1).next()?;
+    let sample = |(before, after): (&str, &str)| join(top, &format!("{before}{star}{after}"));
+    let is_script = |kind| source.head(&sample(kind)).starts_with(b"#!");
+    let likeness_to_a_test = |kind| {
+        let (_, after) = kind;
+        let role = words::mark(&sample(kind)).map(|file| file.role == Role::Input);
+        let is_usual = ["", ".txt", ".dat", ".c", ".cpp", ".py", ".test"].contains(&after);
+        let role = role.map_or(0, |is_input| if is_input { 1 } else { -1 });
+        (
+            is_script(kind),
+            role,
+            is_usual,
+            source.head(&sample(kind)).len(),
+        )
+    };
+    let mut two = [first.0, second.0];
+    two.sort_by_key(|&kind| likeness_to_a_test(kind));
+    let [answer, test] = two;
+    let flag = if is_script(test) {
+        "--scripts"
+    } else {
+        "--pairs"
+    };
+    let patterns = shell::quote(&format!("{}*{}={}*{}", test.0, test.1, answer.0, answer.1));
+    Some(format!(
+        "If {} is a test and {} its answer, add: {flag} {patterns}",
+        sample(test),
+        sample(answer)
+    ))
+}
+
+/// A path round the part that tells its case: its last number, or else its name.
+fn split_at_star(path: &str) -> (&str, &str, &str) {
+    let name_start = path.len() - split_path(path).1.len();
+    let end = path[name_start..]
+        .find('.')
+        .map_or(path.len(), |dot| name_start + dot);
+    let (start, end) = match path[..end].rfind(|c: char| c.is_ascii_digit()) {
+        Some(last) => {
+            let start = path[..last].trim_end_matches(|c: char| c.is_ascii_digit());
+            (start.len(), last + 1)
+        }
+        None => (name_start, end),
+    };
+    (&path[..start], &path[start..end], &path[end..])
+}

@@ -1,0 +1,400 @@
+//! Writes a suite that was read from another format as `suite.toml` and `cases.toml` files.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, table, value};
+
+use super::compare::Compare;
+use super::copy::moved_command;
+use super::error::SuiteError;
+use super::model::{Answer, Batch, Case, CaseKind, Feed, Format, Group, Suite, Text};
+use super::names::{MANIFEST, below, join};
+use super::settings::SuiteFile;
+use crate::sandbox::Limits;
+use crate::text;
+
+const ADDED: &str = "added";
+
+impl Suite {
+    /// The files of a suite in gridmark's own format that grades as this one does.
+    pub fn native_files(&self) -> Result<Vec<SuiteFile>, SuiteError> {
+        if self.format == Format::Native {
+            return self.files()?.collect();
+        }
+        let mut writer = Writer::new(self);
+        writer.write()?;
+        Ok(writer.files.into_values().collect())
+    }
+}
+
+struct Writer<'a> {
+    suite: &'a Suite,
+    /// Each group's name in the new suite, and each case's without its group.
+    groups: Vec<String>,
+    cases: BTreeMap<&'a str, (usize, String)>,
+    files: BTreeMap<String, SuiteFile>,
+}
+
+/// A name that our format allows and that is not yet `taken`.
+fn allowed_name(name: &str, keeps_folders: bool, taken: &mut BTreeSet<String>) -> String {
+    let part = |part: &str| {
+        let words = part.split(|c: char| !(c.is_alphanumeric() || "._-".contains(c)));
+        let joined = words
+            .filter(|word| !word.is_empty())
+            .collect::<Vec<_>>()
+            .join("-");
+        match joined.trim_start_matches(['.', '-']) {
+            "" => "test".to_owned(),
+            name => name.to_owned(),
+        }
+    };
+    let name = match keeps_folders {
+        true => name.split('/').map(part).collect::<Vec<_>>().join("/"),
+        false => part(name),
+    };
+    let numbered = (2..).map(|number| format!("{name}-{number}"));
+    let mut names = [name.clone()].into_iter().chain(numbered);
+    names
+        .find(|name| taken.insert(name.clone()))
+        .unwrap_or_default()
+}
+
+/// A whole number is written with no fraction.
+fn number(amount: f64) -> Value {
+    if amount.fract() == 0.0 {
+        (amount as i64).into()
+    } else {
+        amount.into()
+    }
+}
+
+/// The keys that turn `usual` into `limits`.
+fn limit_keys(limits: Limits, usual: Limits) -> InlineTable {
+    let amounts = |limits: Limits| {
+        [
+            ("cpu_seconds", limits.cpu.as_secs_f64()),
+            ("wall_seconds", limits.wall.as_secs_f64()),
+            ("memory_mib", limits.memory_kib as f64 / 1024.0),
+            ("output_mib", limits.output_bytes as f64 / 1024.0 / 1024.0),
+            ("stack_mib", limits.stack_kib as f64 / 1024.0),
+        ]
+    };
+    // Setting the CPU time also sets the wall time.
+    let differs = |(new, old): &((&str, f64), _)| {
+        new != old || (new.0 == "wall_seconds" && limits.cpu != usual.cpu)
+    };
+    let changed = amounts(limits)
+        .into_iter()
+        .zip(amounts(usual))
+        .filter(differs);
+    changed
+        .map(|((key, amount), _)| (key, number(amount)))
+        .collect()
+}
+
+fn set(table: &mut Table, key: &str, new: Option<impl Into<Value>>) {
+    if let Some(new) = new {
+        table[key] = value(new);
+    }
+}
+
+fn list(items: impl IntoIterator<Item = impl Into<Value>>) -> Option<Array> {
+    Some(Array::from_iter(items)).filter(|list| !list.is_empty())
+}
+
+impl<'a> Writer<'a> {
+    fn new(suite: &'a Suite) -> Self {
+        let mut taken = BTreeSet::from([ADDED.to_owned()]);
+        let groups = suite
+            .groups
+            .iter()
+            .map(|group| allowed_name(&group.name, true, &mut taken));
+        let mut taken = vec![BTreeSet::new(); suite.groups.len()];
+        let name = |case: &'a Case| {
+            let own = below(&suite.groups[case.group].name, &case.name).unwrap_or(&case.name);
+            let new = match &case.kind {
+                CaseKind::UnitTest(test) => test.clone(),
+                _ => allowed_name(own, false, &mut taken[case.group]),
+            };
+            (&*case.name, (case.group, new))
+        };
+        Self {
+            suite,
+            cases: suite.cases.iter().map(name).collect(),
+            groups: groups.collect(),
+            files: BTreeMap::new(),
+        }
+    }
+
+    fn add(&mut self, file: SuiteFile) {
+        self.files.insert(file.name.clone(), file);
+    }
+
+    fn write(&mut self) -> Result<(), SuiteError> {
+        let suite = self.suite;
+        let texts = suite.cases.iter().flat_map(Case::texts);
+        let data: BTreeSet<_> = texts.filter_map(Text::path).collect();
+        let is_a_program = |path: &str| suite.named_paths.covers(path) && !data.contains(path);
+        for (name, origin) in suite.origins()? {
+            if is_a_program(&name) || name.starts_with("submissions/") {
+                self.add(suite.read_file(&origin, name)?);
+            }
+        }
+        // What most cases share goes in the manifest, where it is easy to change.
+        let first = suite.cases.iter().find(|case| case.batch().is_some());
+        let usual = first
+            .cloned()
+            .unwrap_or_else(|| Case::plain(suite, String::new(), Batch::default()));
+        let mut manifest = self.manifest(&usual)?;
+        let mut groups = ArrayOfTables::new();
+        for (index, group) in suite.groups.iter().enumerate() {
+            groups.push(self.group(index, group, &usual)?);
+        }
+        manifest["group"] = Item::ArrayOfTables(groups);
+        self.add(SuiteFile::text(MANIFEST, manifest.to_string()));
+        Ok(())
+    }
+
+    fn manifest(&mut self, usual: &Case) -> Result<DocumentMut, SuiteError> {
+        let (suite, recipe) = (self.suite, &self.suite.recipe);
+        let mut manifest = suite.manifest_of_copy()?;
+        for key in [
+            "pairs",
+            "scripts",
+            "interactor",
+            "limits",
+            "group",
+            "ignore_case",
+        ] {
+            manifest.remove(key);
+        }
+        set(
+            &mut manifest,
+            "title",
+            Some(&suite.title).filter(|title| **title != suite.name),
+        );
+        set(&mut manifest, "compare", Some(self.compare(&usual.compare)));
+        set(
+            &mut manifest,
+            "ignore_case",
+            usual.ignore_case.then_some(true),
+        );
+        set(
+            &mut manifest,
+            "private_judge_messages",
+            suite.private_judge_messages.then_some(true),
+        );
+
+        let mut build = manifest
+            .remove("build")
+            .and_then(|old| old.into_table().ok())
+            .unwrap_or_default();
+        set(&mut build, "program", recipe.program.as_ref());
+        set(&mut build, "flags", list(&recipe.flags));
+        set(
+            &mut build,
+            "cpu_seconds",
+            recipe.cpu_seconds.map(|amount| number(amount.0)),
+        );
+        match &recipe.add {
+            Some(folder) => set(
+                &mut build,
+                "add",
+                Some(suite.named_paths.moved(folder).unwrap_or(folder)),
+            ),
+            None => {
+                set(&mut build, "add", recipe.added.first().map(|_| ADDED));
+                for file in recipe.added.iter().cloned() {
+                    self.add(SuiteFile {
+                        name: join(ADDED, &file.name),
+                        ..file
+                    });
+                }
+            }
+        }
+        let limits = limit_keys(usual.limits, Limits::DEFAULT).into_table();
+        for (key, section) in [("build", build), ("limits", limits)] {
+            if !section.is_empty() {
+                manifest[key] = Item::Table(section);
+            }
+        }
+        Ok(manifest)
+    }
+
+    fn command(&self, command: &str) -> String {
+        moved_command(&self.suite.named_paths, command).unwrap_or(command.to_owned())
+    }
+
+    fn compare(&self, how: &Compare) -> Value {
+        match how {
+            Compare::Checker(command) => Compare::Checker(self.command(command)).to_toml(),
+            _ => how.to_toml(),
+        }
+    }
+
+    /// Writes a group's cases, and returns its entry in the manifest.
+    fn group(&mut self, index: usize, group: &Group, usual: &Case) -> Result<Table, SuiteError> {
+        let cases: Vec<_> = self
+            .suite
+            .cases
+            .iter()
+            .filter(|case| case.group == index)
+            .collect();
+        let is_hidden = !cases.is_empty() && cases.iter().all(|case| case.hidden);
+        let weight: f64 = cases.iter().map(|case| case.points).sum();
+        let mut entry = Table::new();
+        entry["name"] = value(&self.groups[index]);
+        set(
+            &mut entry,
+            "points",
+            (group.points != weight || group.manual).then(|| number(group.points)),
+        );
+        for (key, is_set) in [
+            ("hidden", is_hidden),
+            ("all_or_nothing", group.all_or_nothing),
+            ("manual", group.manual),
+        ] {
+            set(&mut entry, key, is_set.then_some(true));
+        }
+        if let Some(tests) = &group.unit_tests {
+            entry["run"] = value(&tests.run);
+            entry["junit"] = value(&tests.junit);
+            set(
+                &mut entry,
+                "limits",
+                Some(limit_keys(tests.limits, usual.limits)).filter(|keys| !keys.is_empty()),
+            );
+        }
+        let mut entries = ArrayOfTables::new();
+        for case in cases {
+            let mut entry = self.case(case, usual)?;
+            set(
+                &mut entry,
+                "hidden",
+                (case.hidden && !is_hidden).then_some(true),
+            );
+            entries.push(entry);
+        }
+        if !entries.is_empty() {
+            let mut list = DocumentMut::new();
+            list["case"] = Item::ArrayOfTables(entries);
+            self.add(SuiteFile::text(
+                &join(&self.groups[index], "cases.toml"),
+                list.to_string(),
+            ));
+        }
+        Ok(entry)
+    }
+
+    fn case(&mut self, case: &Case, usual: &Case) -> Result<Table, SuiteError> {
+        let name = self.cases[&*case.name].1.clone();
+        let old_name = Some(case.short_name()).filter(|old| !name.ends_with(old));
+        let needs = case.needs.iter().map(|need| &self.cases[&**need]);
+        let mut entry = Table::new();
+        entry["name"] = value(&name);
+        set(
+            &mut entry,
+            "description",
+            case.description.as_deref().or(old_name),
+        );
+        set(
+            &mut entry,
+            "points",
+            (case.points != 1.0).then(|| number(case.points)),
+        );
+        set(
+            &mut entry,
+            "needs",
+            list(needs.map(|(group, name)| join(&self.groups[*group], name))),
+        );
+        let Some(batch) = case.batch() else {
+            return Ok(entry);
+        };
+        set(&mut entry, "before", batch.before.as_ref());
+        set(&mut entry, "run", batch.run.as_ref());
+        set(&mut entry, "args", list(&batch.args));
+        if let Feed::Interactor(command) = &batch.feed {
+            entry["interactor"] = value(self.command(command));
+        }
+        let folder = self.groups[case.group].clone();
+        let streams = [
+            (
+                "stdin",
+                "in",
+                Some(&batch.stdin)
+                    .filter(|text| !matches!(text, Text::Inline(bytes) if bytes.is_empty())),
+            ),
+            ("stdout", "out", batch.answer.text()),
+            ("stderr", "err", batch.expected.stderr.as_ref()),
+        ];
+        for (key, ending, text) in streams {
+            let written = text
+                .map(|text| self.text(&folder, &format!("{name}.{ending}"), text))
+                .transpose()?;
+            // NAME.in and NAME.out are found with no key.
+            set(
+                &mut entry,
+                key,
+                written.filter(|written| written.is_str() || key == "stderr"),
+            );
+        }
+        let is_unchecked = matches!(
+            (&batch.answer, &batch.feed),
+            (Answer::Unchecked, Feed::Stdin)
+        );
+        set(&mut entry, "any_stdout", is_unchecked.then_some(true));
+        set(&mut entry, "exit", batch.expected.exit.map(i64::from));
+        set(
+            &mut entry,
+            "compare",
+            (case.compare != usual.compare && !is_unchecked).then(|| self.compare(&case.compare)),
+        );
+        set(
+            &mut entry,
+            "ignore_case",
+            Some(case.ignore_case).filter(|&own| own != usual.ignore_case),
+        );
+        set(
+            &mut entry,
+            "limits",
+            Some(limit_keys(case.limits, usual.limits)).filter(|keys| !keys.is_empty()),
+        );
+        set(&mut entry, "raw", self.needs_raw(case)?.then_some(true));
+        for (key, texts) in [("files", &case.files), ("saves", &batch.expected.saves)] {
+            for (name, text) in texts {
+                let shared = join("files", text.path().unwrap_or(name));
+                entry[key].or_insert(table())[name] = value(self.text(&folder, &shared, text)?);
+            }
+        }
+        Ok(entry)
+    }
+
+    /// The value that stands for a text. One that was a file is written to `name` in `folder`.
+    fn text(&mut self, folder: &str, name: &str, text: &Text) -> Result<Value, SuiteError> {
+        let bytes = self.suite.bytes(text)?.into_owned();
+        if text.path().is_none() {
+            return Ok(String::from_utf8_lossy(&bytes).into_owned().into());
+        }
+        self.add(SuiteFile {
+            name: join(folder, name),
+            bytes,
+            executable: self.suite.is_executable(text),
+        });
+        Ok(InlineTable::from_iter([("file", name)]).into())
+    }
+
+    /// Whether a case's files would read differently without `raw`.
+    fn needs_raw(&self, case: &Case) -> Result<bool, SuiteError> {
+        for text in case
+            .texts()
+            .into_iter()
+            .filter(|text| text.path().is_some())
+        {
+            let bytes = self.suite.bytes(text)?;
+            if text::clean(&bytes) != bytes {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
