@@ -11,12 +11,12 @@ use crate::report::layout::{BAD, GOOD, NOTE, paint};
 use crate::sandbox::Status;
 use crate::shell;
 use crate::submission::Program;
-use crate::suite::{Answer, Batch, Case, Compare, Feed, Flaw, Place, Source, Text};
+use crate::suite::{Answer, Batch, Case, Compare, Feed, Flaw, Group, Place, Source, Text};
 use crate::text::{self, Keep, count};
 
 const DIFF_LINES: usize = 40;
 
-/// Fill in missing expected output from a program that you trust
+/// Fill in missing expected output, and lists of unit tests, from a program that you trust
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -58,8 +58,18 @@ impl Args {
         if let Some(error) = suite.flaws.iter().find_map(Flaw::beyond_recording) {
             return Err(error.clone().into());
         }
+        // A group whose tests are not listed yet has no case for --only to choose.
+        let is_asked_for = |group: &&Group| self.only.is_empty() || self.only.contains(&group.name);
+        let unit_groups = suite
+            .groups
+            .iter()
+            .filter(|group| group.unit_tests.is_some());
+        let unit_groups: Vec<_> = unit_groups.filter(is_asked_for).cloned().collect();
+        let mut only = self.only.clone();
+        only.retain(|name| unit_groups.iter().all(|group| group.name != *name));
+        let wants_answers = self.only.is_empty() || !only.is_empty();
         let cases = CaseArgs {
-            only: self.only.clone(),
+            only,
             ..CaseArgs::default()
         };
         let setup = Setup::new(suite, &self.suite.suite, &self.machine, &cases, &[])?;
@@ -68,7 +78,10 @@ impl Args {
         let program = build.into_program().map_err(|why| anyhow!(why))?;
 
         let mut results = Vec::new();
-        for case in grader.cases() {
+        for group in &unit_groups {
+            results.extend(self.record_tests(&grader, &program, group)?);
+        }
+        for case in grader.cases().filter(|_| wants_answers) {
             let has_golden = |batch: &&Batch| {
                 matches!(
                     (&batch.feed, &batch.answer),
@@ -98,6 +111,74 @@ impl Args {
             ))?;
         }
         Ok(Exit::success_if(differ + failed == 0))
+    }
+
+    /// Stores the names of the tests that pass. One that the trusted program fails is left out.
+    fn record_tests(
+        &self,
+        grader: &Grader,
+        program: &Program,
+        group: &Group,
+    ) -> anyhow::Result<Vec<Recorded>> {
+        let (suite, name) = (grader.suite, text::escape(&group.name));
+        let Some(tests) = &group.unit_tests else {
+            return Ok(Vec::new());
+        };
+        let run = grader.run_unit_tests(program, tests)?;
+        let found = match run.tests {
+            Ok(found) if !found.is_empty() => found,
+            none => {
+                let why = none.err().unwrap_or("the results hold no test".to_owned());
+                let printed = [run.seen.stdout, run.seen.stderr].concat();
+                let printed = text::excerpt(&printed, DIFF_LINES, Keep::End);
+                return Ok(vec![failed(&name, &format!("{why}\n{printed}"))?]);
+            }
+        };
+        let in_group = suite
+            .cases
+            .iter()
+            .filter(|case| suite.groups[case.group].name == group.name);
+        let listed: Vec<_> = in_group.filter_map(Case::unit_test).collect();
+        let (mut results, mut kept) = (Vec::new(), Vec::new());
+        for test in &found {
+            if let Some(failure) = &test.failure {
+                let name = format!("{name}/{}", text::escape(&test.name));
+                results.push(failed(&name, &text::escape(&failure.message))?);
+            }
+            if test.failure.is_none() || listed.contains(&&*test.name) {
+                kept.push(&*test.name);
+            }
+        }
+        let new = kept
+            .iter()
+            .filter(|test| !listed.contains(test))
+            .map(|test| format!("+{test}"));
+        let gone = listed
+            .iter()
+            .filter(|test| !kept.contains(test))
+            .map(|test| format!("-{test}"));
+        let changes: Vec<_> = gone.chain(new).map(text::escape).collect();
+        let agreeing = found
+            .iter()
+            .filter(|test| test.failure.is_none() && listed.contains(&&*test.name));
+        results.extend(agreeing.map(|_| Recorded::Agrees));
+        if changes.is_empty() {
+            return Ok(results);
+        }
+        if !listed.is_empty() {
+            print(&format!(
+                "{}  {name}\n{}\n",
+                paint(NOTE, "differs"),
+                changes.join("\n")
+            ))?;
+        }
+        let mut result = Recorded::Differs;
+        if listed.is_empty() || self.update {
+            wrote(&suite.store_tests(group, &kept)?)?;
+            result = Recorded::Written;
+        }
+        results.extend(changes.iter().map(|_| result));
+        Ok(results)
     }
 
     fn record(

@@ -64,15 +64,6 @@ impl Suite {
         pairs.chain(scripts).chain(program).collect()
     }
 
-    /// [`Self::files`], as each one's name and bytes.
-    pub fn export(
-        &self,
-    ) -> Result<impl Iterator<Item = Result<(String, Vec<u8>), SuiteError>>, SuiteError> {
-        Ok(self
-            .files()?
-            .map(|file| file.map(|file| (file.name, file.bytes))))
-    }
-
     pub(super) fn manifest_of_copy(&self) -> Result<DocumentMut, SuiteError> {
         let mut document = DocumentMut::new();
         if self.source.is_file(MANIFEST) {

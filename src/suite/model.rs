@@ -268,6 +268,14 @@ impl Case {
         }
     }
 
+    /// Its name in its group's results, if it is a unit test.
+    pub fn unit_test(&self) -> Option<&str> {
+        match &self.kind {
+            CaseKind::UnitTest(name) => Some(name),
+            CaseKind::Batch(_) | CaseKind::Script(_) => None,
+        }
+    }
+
     /// Everything that it gives or expects.
     pub(super) fn texts(&self) -> Vec<&Text> {
         let mut texts: Vec<_> = self.files.iter().map(|(_, text)| text).collect();

@@ -9,7 +9,7 @@ use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
 use super::copy::replace_keeping_comments;
 use super::error::{Place, SuiteError};
-use super::model::{Case, Group, Suite};
+use super::model::{Case, Format, Group, Suite};
 use super::settings::SuiteFile;
 
 impl Suite {
@@ -34,6 +34,13 @@ impl Suite {
     /// Makes a unit-test group's list hold these tests. The entries that stay are left as they are.
     pub fn store_tests(&self, group: &Group, tests: &[&str]) -> Result<Place, SuiteError> {
         let list = format!("{}/cases.toml", group.name);
+        if self.format != Format::Native {
+            let error = self
+                .source
+                .place("")
+                .error("this form has no place for a list of tests");
+            return Err(error.fix("Make a suite of it first, with `gridmark new DIR --from`."));
+        }
         let old = self.source.is_file(&list).then(|| self.document(&list));
         let mut document: DocumentMut = old.transpose()?.unwrap_or_default();
         let old = document.remove("case").map(Item::into_array_of_tables);
