@@ -1,15 +1,18 @@
-//! Grades the reference, the solution and each change to it, and says what came out wrong.
+//! Runs an audit's checks in order, and says what came out wrong.
 
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use rayon::prelude::*;
-
-use super::faults::Change;
-use super::{Audit, FaultResult, HuntResult, KnownPrograms};
-use crate::grade::{CaseResult, GradeError, Grader, Report, Verdict};
-use crate::hunt::{Hunter, Oracle};
-use crate::submission::{Build, Choices, Program, Staged};
-use crate::suite::Standing;
+use super::changes::ChangeChecker;
+use super::faults::KnownPrograms;
+use super::kattis;
+use super::mutants::{MutantOptions, MutantTester};
+use super::results::Audit;
+use super::shortfall::{describe, lost_points, no_score};
+use crate::grade::{GradeError, Grader, Report};
+use crate::hunt::Oracle;
+use crate::submission::{Build, Choices, Program};
+use crate::suite::{Format, KattisPackage, Standing};
 use crate::text::count;
 
 /// The shares of a limit past which a correct solution is too near it for a slower machine.
@@ -22,36 +25,80 @@ pub struct Auditor<'a> {
     pub quick: &'a Grader<'a>,
     /// Also hunt each behavioural fault, for this long.
     pub hunt: Option<(&'a Oracle<'a>, Duration)>,
+    pub mutants: Option<MutantOptions>,
+}
+
+/// The programs that the suite is tried with.
+pub struct Programs {
+    pub reference: Option<Program>,
+    pub known: Option<KnownPrograms>,
+    /// A correct solution to check and to mutate, where that is not the known one.
+    pub solution: Option<PathBuf>,
+}
+
+/// A solution that has earned full marks.
+struct Correct<'a> {
+    path: &'a Path,
+    program: Program,
+    report: Report,
 }
 
 impl Auditor<'_> {
-    pub fn run(
-        &self,
-        reference: Option<Program>,
-        known: Option<&KnownPrograms>,
-    ) -> Result<Audit, GradeError> {
-        let mut audit = Audit::default();
+    pub fn run(&self, programs: Programs) -> Result<Audit, GradeError> {
+        let (mut audit, suite) = (Audit::default(), self.grader.suite);
         self.check_citations(&mut audit);
         // Nothing can be graded with a suite that has flaws.
-        if !self.grader.suite.flaws.is_empty() {
+        if !suite.flaws.is_empty() {
             return Ok(audit);
         }
-        audit.clauses_without_fault = self.clauses_without_fault(known);
-        match reference {
-            Some(program) => self.check_reference(program, &mut audit)?,
-            None => audit
-                .skipped
-                .push("The suite names no reference to check its goldens against.".into()),
+        audit.clauses_without_fault = self.clauses_without_fault(programs.known.as_ref());
+        if let Format::Kattis(package) = suite.format {
+            self.check_package(package, &mut audit)?;
         }
-        let Some(known) = known else {
+        let has_submissions = !audit.submissions.is_empty();
+        let mut skip = |what: &str| {
             audit
                 .skipped
-                .push("No solution or fault was tried: give --submissions DIR.".into());
-            return Ok(audit);
+                .extend((!has_submissions).then(|| what.into()))
         };
-        if self.check_solution(known, &mut audit)? {
-            self.check_variants(known, &mut audit)?;
-            self.check_faults(known, &mut audit)?;
+        if programs.reference.is_none() {
+            skip("The suite names no reference to check its goldens against.");
+        }
+        match (&programs.known, &programs.solution) {
+            (Some(_), _) => {}
+            (None, Some(_)) => skip("No known fault was tried: give --submissions DIR."),
+            (None, None) => skip("No solution or fault was tried: give --submissions DIR."),
+        }
+        if let Some(program) = programs.reference {
+            self.check_reference(program, &mut audit)?;
+        }
+
+        let (mut correct, mut variants) = (None, Vec::new());
+        if let Some(known) = &programs.known {
+            correct = self.check_solution(&known.solution, "correct solution", &mut audit)?;
+            if correct.is_some() {
+                let (grader, quick, hunt) = (self.grader, self.quick, self.hunt);
+                let checker = ChangeChecker {
+                    known,
+                    grader,
+                    quick,
+                    hunt,
+                };
+                variants = checker.check_variants(&mut audit)?;
+                checker.check_faults(&mut audit)?;
+            }
+        }
+        if let Some(path) = &programs.solution {
+            variants.extend(correct.map(|correct| correct.program));
+            let title = if programs.known.is_some() {
+                "given solution"
+            } else {
+                "correct solution"
+            };
+            correct = self.check_solution(path, title, &mut audit)?;
+        }
+        if let (Some(correct), Some(options)) = (correct, self.mutants) {
+            self.check_mutants(&correct, &variants, options, &mut audit)?;
         }
         Ok(audit)
     }
@@ -99,6 +146,26 @@ impl Auditor<'_> {
             .collect()
     }
 
+    fn check_package(&self, package: KattisPackage, audit: &mut Audit) -> Result<(), GradeError> {
+        let check = kattis::check(self.grader, package)?;
+        let as_declared = check
+            .submissions
+            .iter()
+            .filter(|result| result.as_declared)
+            .count();
+        if as_declared > 0 {
+            let all = count(check.submissions.len(), "submission");
+            audit.confirmed.push(format!(
+                "The verdict is as declared for {as_declared} of {all}."
+            ));
+        }
+        audit.submissions = check.submissions;
+        audit.skipped.extend(check.skipped);
+        audit.notes.extend(check.notes);
+        audit.problems.extend(check.problems);
+        Ok(())
+    }
+
     fn check_reference(&self, program: Program, audit: &mut Audit) -> Result<(), GradeError> {
         let build = Build::Built {
             program: Box::new(program),
@@ -120,20 +187,30 @@ impl Auditor<'_> {
         Ok(())
     }
 
-    /// Says whether the solution earns full marks, without which its changes show nothing.
-    fn check_solution(&self, known: &KnownPrograms, audit: &mut Audit) -> Result<bool, GradeError> {
-        let mut report = self.grader.grade(&known.solution, &Choices::default())?;
-        report.submission = "the correct solution".to_owned();
-        if let Some(problem) = lost_points(&report) {
-            audit.problems.push(problem);
-            return Ok(false);
-        }
+    /// A solution's changes show nothing unless it earns full marks.
+    fn check_solution<'p>(
+        &self,
+        path: &'p Path,
+        title: &str,
+        audit: &mut Audit,
+    ) -> Result<Option<Correct<'p>>, GradeError> {
+        let build = self.grader.build(path, &Choices::default())?;
+        let report =
+            self.grader
+                .grade_build(&format!("the {title}"), &build, &Choices::default())?;
+        let program = match (lost_points(&report), build) {
+            (None, Build::Built { program, .. }) => *program,
+            (problem, _) => {
+                audit.problems.extend(problem);
+                return Ok(None);
+            }
+        };
         let (mut most_cpu, mut most_memory) = (0.0_f64, 0.0_f64);
         for (case, result) in self.grader.cases().zip(&report.cases) {
             if case.memcheck && result.verdict.is_failure() {
                 audit
                     .problems
-                    .push(format!("the correct solution fails {}", describe(result)));
+                    .push(format!("the {title} fails {}", describe(result)));
             }
             if case.memcheck || !result.passed() {
                 continue;
@@ -144,7 +221,7 @@ impl Auditor<'_> {
                 if share > near {
                     let (name, percent) = (&case.name, share * 100.0);
                     let problem = format!(
-                        "the correct solution comes near a limit: {percent:.0}% of the {limit} in {name}"
+                        "the {title} comes near a limit: {percent:.0}% of the {limit} in {name}"
                     );
                     audit.problems.push(problem);
                 }
@@ -152,154 +229,56 @@ impl Auditor<'_> {
             (most_cpu, most_memory) = (most_cpu.max(cpu), most_memory.max(memory));
         }
         audit.confirmed.push(format!(
-            "The correct solution earns all {} points, with at most {:.0}% of a CPU limit and {:.0}% of a memory limit.",
+            "The {title} earns all {} points, with at most {:.0}% of a CPU limit and {:.0}% of a memory limit.",
             report.max_score,
             (most_cpu * 100.0).ceil(),
             (most_memory * 100.0).ceil(),
         ));
-        Ok(true)
-    }
-
-    fn grade_change(
-        &self,
-        known: &KnownPrograms,
-        change: &Change,
-    ) -> Result<(Build, Report), GradeError> {
-        let grader = if change.note { self.grader } else { self.quick };
-        let copy = Staged::new(&known.solution, grader.sandbox)?;
-        change.apply(&copy)?;
-        let build = grader.build_staged(copy, &Choices::default())?;
-        let report =
-            grader.grade_build(&format!("`{}`", change.name), &build, &Choices::default())?;
-        Ok((build, report))
-    }
-
-    fn grade_changes(
-        &self,
-        known: &KnownPrograms,
-        changes: &[&Change],
-    ) -> Result<Vec<(Build, Report)>, GradeError> {
-        changes
-            .par_iter()
-            .with_max_len(1)
-            .map(|change| self.grade_change(known, change))
-            .collect()
-    }
-
-    fn check_variants(&self, known: &KnownPrograms, audit: &mut Audit) -> Result<(), GradeError> {
-        let graded = self.grade_changes(known, &known.selected(&known.variants))?;
-        let lost = graded.iter().filter_map(|(_, report)| lost_points(report));
-        let problems: Vec<_> = lost
-            .map(|problem| format!("the fair variant {problem}"))
-            .collect();
-        if problems.is_empty() && !graded.is_empty() {
-            audit.confirmed.push(format!(
-                "Full marks are kept by {}.",
-                count(graded.len(), "fair variant")
-            ));
-        }
-        audit.problems.extend(problems);
-        Ok(())
-    }
-
-    fn check_faults(&self, known: &KnownPrograms, audit: &mut Audit) -> Result<(), GradeError> {
-        let faults = known.selected(&known.faults);
-        for (fault, (build, report)) in faults.iter().zip(self.grade_changes(known, &faults)?) {
-            let catches =
-                |case: &&CaseResult| case.verdict.is_failure() && (case.scored || fault.note);
-            let mut cases: Vec<_> = report.cases.iter().filter(catches).collect();
-            let blames = |case: &CaseResult| case.blamed() == Some(&fault.clause);
-            cases.sort_by_key(|case| !blames(case));
-            let was_skipped = |case: &CaseResult| case.verdict == Verdict::Skipped && blames(case);
-            let (name, clause) = (&fault.name, &fault.clause);
-            match (no_score(&report), cases.first()) {
-                (Some(problem), _) => audit.problems.push(format!("the fault {problem}")),
-                (_, Some(first)) if blames(first) => {}
-                _ if fault.note && report.cases.iter().any(was_skipped) => {
-                    audit.skipped.push(format!("The fault `{name}` needs a case that was skipped here."));
-                    continue;
-                }
-                (_, None) => audit.problems.push(format!("the fault `{name}` survives: it loses no points")),
-                (_, Some(first)) => audit.problems.push(format!(
-                    "the fault `{name}` is not blamed on `{clause}`, but on others such as `{}` in {}",
-                    first.blamed().unwrap_or_default(),
-                    first.name
-                )),
-            }
-            let hundredths = |points: f64| (points * 100.0).round() / 100.0;
-            let cost = report
-                .outcome
-                .score()
-                .map(|score| hundredths(report.max_score - score));
-            let max_cost = fault.max_cost.map(|points| points.0);
-            if let Some((cost, most)) = cost.zip(max_cost).filter(|(cost, most)| cost > most) {
-                audit.problems.push(format!(
-                    "the fault `{name}` costs {cost:.2} of {} points, and may cost at most {most}",
-                    report.max_score
-                ));
-            }
-            audit.faults.push(FaultResult {
-                name: name.clone(),
-                clause: clause.clone(),
-                cost,
-                max_cost,
-                cases: cases.iter().map(|case| case.name.clone()).collect(),
-                hunt: self.hunt_fault(fault, &build)?,
-            });
-        }
-        Ok(())
-    }
-
-    fn hunt_fault(&self, fault: &Change, build: &Build) -> Result<Option<HuntResult>, GradeError> {
-        let wanted = self.hunt.filter(|_| fault.behavioural && !fault.note);
-        let (Some((oracle, time)), Build::Built { program, .. }) = (wanted, build) else {
-            return Ok(None);
-        };
-        let grader = self.quick;
-        let hunt = Hunter {
-            grader,
-            oracle,
+        Ok(Some(Correct {
+            path,
             program,
-        }
-        .hunt(grader.options.seed, time)?;
-        Ok(Some(HuntResult {
-            seconds: hunt.searched.as_secs_f64(),
-            lines: hunt.found.map(|found| {
-                found
-                    .input
-                    .stdin
-                    .split_inclusive(|&byte| byte == b'\n')
-                    .count()
-            }),
+            report,
         }))
     }
-}
 
-fn no_score(report: &Report) -> Option<String> {
-    let name = &report.submission;
-    match report.outcome.unjudged() {
-        Some(why) => Some(format!("{name} is unjudged: {why}")),
-        None => (!report.build.ok).then(|| format!("{name} does not build:\n{}", report.build.log)),
+    fn check_mutants(
+        &self,
+        correct: &Correct,
+        variants: &[Program],
+        options: MutantOptions,
+        audit: &mut Audit,
+    ) -> Result<(), GradeError> {
+        let tester = MutantTester {
+            grader: self.grader,
+            options,
+            path: correct.path,
+            program: &correct.program,
+            report: &correct.report,
+            variants,
+        };
+        match tester.run()? {
+            Ok(mutants) => {
+                if mutants.tried.is_empty() {
+                    audit.skipped.push("No mutant could be built.".into());
+                }
+                if mutants.holes() > 0 {
+                    let (holes, are) = (
+                        count(mutants.holes(), "mutant"),
+                        if mutants.holes() == 1 { "is" } else { "are" },
+                    );
+                    audit.problems.push(format!(
+                        "the suite has a hole: {holes} with full marks {are} wrong"
+                    ));
+                }
+                audit.mutants = Some(mutants);
+            }
+            Err(found) => audit.problems.push(format!(
+                "{} has full marks but differs from the reference, so it was not mutated: {}\n{}",
+                correct.report.submission,
+                found.finding.failure.message,
+                found.finding.failure.command.unwrap_or_default(),
+            )),
+        }
+        Ok(())
     }
-}
-
-fn lost_points(report: &Report) -> Option<String> {
-    let failed = report
-        .cases
-        .iter()
-        .filter(|case| case.scored && !case.passed());
-    let failed: Vec<_> = failed.take(3).map(describe).collect();
-    let lost = || {
-        format!(
-            "{} loses points in {}",
-            report.submission,
-            failed.join("\n  and in ")
-        )
-    };
-    no_score(report).or((!failed.is_empty()).then(lost))
-}
-
-fn describe(case: &CaseResult) -> String {
-    let message = case.failure.as_ref().map_or("", |failure| &failure.message);
-    format!("{}: {message}", case.name)
 }

@@ -3,16 +3,19 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use flate2::read::GzDecoder;
 use memchr::memmem;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::grade::GradeError;
-use crate::submission::Staged;
+use crate::grade::{GradeError, Grader};
+use crate::submission::{Build, Choices, Staged};
 use crate::suite::{Amount, Place, Source, Suite, SuiteError, TomlFile};
 use crate::text;
 
 const FILE: &str = "faults.toml";
+/// `tests/submissions`, compressed so that the solutions cannot be read off the executable.
+const SAMPLES: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/samples.tar.gz"));
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -57,8 +60,24 @@ pub struct KnownPrograms {
 }
 
 impl KnownPrograms {
-    pub fn exists_in(folder: &Path) -> bool {
-        folder.join(FILE).is_file()
+    /// Those in the suite's own `submissions/`, if it has any.
+    pub fn of_suite(suite: &Suite) -> Result<Option<Self>, SuiteError> {
+        let folder = suite
+            .source
+            .folder()
+            .map(|folder| folder.join("submissions"));
+        let folder = folder.filter(|folder| folder.join(FILE).is_file());
+        folder.map(|folder| Self::load(&folder, suite)).transpose()
+    }
+
+    /// Those that this executable carries for a built-in suite. They are unpacked into `folder`.
+    pub fn built_in(suite: &Suite, folder: &Path) -> Result<Option<Self>, GradeError> {
+        let Some(name) = &suite.builtin else {
+            return Ok(None);
+        };
+        tar::Archive::new(GzDecoder::new(SAMPLES)).unpack(folder)?;
+        // A copy of the suite may have dropped a clause that a fault names.
+        Ok(Self::load(&folder.join(name), suite).ok())
     }
 
     pub fn load(folder: &Path, suite: &Suite) -> Result<Self, SuiteError> {
@@ -105,6 +124,13 @@ impl KnownPrograms {
         })
     }
 
+    /// Builds the solution with one change.
+    pub fn build(&self, change: &Change, grader: &Grader) -> Result<Build, GradeError> {
+        let copy = Staged::new(&self.solution, grader.sandbox)?;
+        change.apply(&copy)?;
+        grader.build_staged(copy, &Choices::default())
+    }
+
     /// Those of `changes` that [`only`](Self::only) selects.
     pub fn selected<'a>(&self, changes: &'a [Change]) -> Vec<&'a Change> {
         let is_selected = |change: &&Change| change.name.contains(&self.only);
@@ -114,7 +140,7 @@ impl KnownPrograms {
 
 impl Change {
     /// Edits a copy of the solution.
-    pub fn apply(&self, copy: &Staged) -> Result<(), GradeError> {
+    fn apply(&self, copy: &Staged) -> Result<(), GradeError> {
         for (old, new) in &self.edits {
             let mut found = 0;
             for path in copy.files()?.iter().map(|file| copy.root().join(file)) {

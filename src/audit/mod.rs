@@ -1,44 +1,17 @@
 //! Checks a suite itself: against its spec, its reference, and programs known to be right or wrong.
 
 mod auditor;
+mod changes;
 mod faults;
+mod kattis;
+mod matcher;
+mod mutants;
+mod results;
+mod shortfall;
 
-use serde::Serialize;
-
-pub use auditor::Auditor;
+pub use auditor::{Auditor, Programs};
 pub use faults::KnownPrograms;
-
-/// Serialised, this is the body of the JSON report.
-#[derive(Debug, Default, Serialize)]
-pub struct Audit {
-    /// What was found to hold, a sentence each.
-    pub confirmed: Vec<String>,
-    /// What this run could not check.
-    pub skipped: Vec<String>,
-    /// An audit is clean when this is empty.
-    pub problems: Vec<String>,
-    /// Stated clauses whose cases no known fault puts to the test.
-    pub clauses_without_fault: Vec<String>,
-    pub faults: Vec<FaultResult>,
-}
-
-/// How the suite did against one known fault.
-#[derive(Debug, Serialize)]
-pub struct FaultResult {
-    pub name: String,
-    pub clause: String,
-    /// The points that it loses. `None` if it is unjudged.
-    pub cost: Option<f64>,
-    pub max_cost: Option<f64>,
-    /// The cases that caught it, those that blame its clause first.
-    pub cases: Vec<String>,
-    pub hunt: Option<HuntResult>,
-}
-
-/// How `hunt` did against one known fault, with no golden to help it.
-#[derive(Debug, Serialize)]
-pub struct HuntResult {
-    pub seconds: f64,
-    /// The lines of stdin in the shrunk counterexample, if one was found.
-    pub lines: Option<usize>,
-}
+pub use kattis::accepted;
+pub use matcher::FaultMatcher;
+pub use mutants::{Fate, Mutant, MutantOptions, Mutants, has_source};
+pub use results::{Audit, FaultResult};

@@ -1,23 +1,26 @@
 //! `gridmark audit`.
 
-use std::path::PathBuf;
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 
 use super::setup::{CaseArgs, MachineArgs, Setup, spinner};
 use super::suite_args::SuiteArgs;
-use super::{Exit, print, reference};
-use crate::audit::{Auditor, KnownPrograms};
-use crate::report;
+use super::{Exit, print, reference, tell};
+use crate::audit::{self, Auditor, KnownPrograms, MutantOptions, Mutants, Programs};
 use crate::run::Trusted;
-use crate::suite::{Amount, Suite};
+use crate::submission::Program;
+use crate::suite::{self, Amount, Suite};
+use crate::{hunt, report};
 
-/// Check a suite itself: its clauses, its goldens, and that it catches known faults
+/// Check a suite itself: its clauses, its goldens, and that it catches wrong programs
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   gridmark audit my-suite
+  gridmark audit my-suite --mutants 200 --save my-suite/found
   gridmark audit boggle --submissions tests/submissions/boggle --hunt 10")]
 pub struct Args {
     #[command(flatten)]
@@ -28,16 +31,28 @@ pub struct Args {
     /// Try only the faults and variants with this in their name
     #[arg(long, value_name = "NAME")]
     only: Option<String>,
+    /// Try up to this many small changes to the solution, and look for holes in the suite
+    #[arg(long, value_name = "N")]
+    mutants: Option<NonZeroUsize>,
+    /// A correct solution to check and to mutate [default: that of faults.toml, or the reference]
+    #[arg(long, value_name = "PATH")]
+    solution: Option<PathBuf>,
+    /// Add the fewest cases that close the holes to the group in this folder
+    #[arg(long, value_name = "GROUP_FOLDER", requires = "mutants")]
+    save: Option<PathBuf>,
+    /// Try this many inputs on each mutant that survives
+    #[arg(long, value_name = "N", default_value = "600", requires = "mutants")]
+    inputs: NonZeroU32,
     /// Also measure whether hunt finds each fault within this time
     #[arg(long, value_name = "SECONDS")]
     hunt: Option<Amount>,
-    /// Change the fresh cases
+    /// Change the fresh cases and the choice of mutants
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// The form of the result
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// Name every case that catches a fault, not only the first few
+    /// Name every case that catches a fault, not only the first few, and list the killed mutants
     #[arg(long)]
     verbose: bool,
     #[command(flatten)]
@@ -54,6 +69,10 @@ impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         let suite = self.suite.load_with_flaws()?;
         let known = self.known(&suite)?;
+        if let Some(path) = &self.solution {
+            path.metadata()
+                .with_context(|| format!("cannot read {}", path.display()))?;
+        }
         let cases = CaseArgs {
             seed: self.seed,
             ..CaseArgs::default()
@@ -62,53 +81,133 @@ impl Args {
         let working = spinner("Auditing");
         setup.generate_cases(&[])?;
 
+        let built_in_files = setup.sandbox.scratch()?;
+        let mut solution = self.solution.clone();
+        if self.mutants.is_some() && known.is_none() && solution.is_none() {
+            solution = Some(default_solution(&setup.suite, built_in_files.path())?);
+        }
         let mut quick = setup.grader()?;
         quick.retain(|case| !case.memcheck);
-        let oracle = self.hunt.map(|_| setup.oracle()).transpose()?;
-        let time = Duration::from_secs_f64(self.hunt.map_or(0.0, |seconds| seconds.0));
+        let hunt_time = self.hunt.map(|seconds| Duration::from_secs_f64(seconds.0));
+        let oracle = hunt_time.map(|_| setup.oracle()).transpose()?;
         let auditor = Auditor {
             grader: &setup.grader()?,
             quick: &quick,
-            hunt: oracle.as_ref().map(|oracle| (oracle, time)),
+            hunt: oracle.as_ref().zip(hunt_time),
+            mutants: self.mutants.map(|most| MutantOptions {
+                most: most.get(),
+                builtin: setup.assignment,
+                inputs: self.inputs.get(),
+                choose_cases: self.save.is_some(),
+            }),
         };
-        let reference = match (&setup.suite.reference, setup.assignment) {
-            (Some(command), _) => {
-                Some(Trusted::build(&setup.suite, &setup.sandbox, "reference", command)?.program)
-            }
-            (None, Some(assignment)) => Some(reference::program(assignment, &setup.sandbox)?),
-            (None, None) => None,
-        };
-        let audit = auditor.run(reference, known.as_ref())?;
+        let mut audit = auditor.run(Programs {
+            reference: reference(&setup)?,
+            known,
+            solution,
+        })?;
         drop(working);
 
-        let most_cases = if self.verbose { usize::MAX } else { 3 };
+        // A run can take minutes, so its report is printed even if saving fails.
+        let saving = self.save.as_deref().zip(audit.mutants.as_mut());
+        let saved = saving.map(|(folder, mutants)| save(mutants, &setup.suite, folder));
         print(&match self.format {
-            Format::Text => report::audit::text(&audit, &setup.suite, most_cases),
+            Format::Text => report::audit::text(&audit, &setup.suite, self.verbose),
             Format::Json => report::audit::json(&audit, &setup.suite, self.seed),
         })?;
+        saved.transpose()?;
+        if let (Some(folder), Some(mutants)) = (&self.save, &audit.mutants) {
+            self.tell_of_saved(&mutants.saved, folder)?;
+        }
         Ok(Exit::success_if(audit.problems.is_empty()))
     }
 
     fn known(&self, suite: &Suite) -> anyhow::Result<Option<KnownPrograms>> {
-        let own = suite
-            .source
-            .folder()
-            .map(|folder| folder.join("submissions"));
-        let Some(folder) = self
-            .submissions
-            .clone()
-            .or(own.filter(|own| KnownPrograms::exists_in(own)))
-        else {
-            return Ok(None);
+        let mut known = match &self.submissions {
+            Some(folder) => Some(KnownPrograms::load(folder, suite)?),
+            None => KnownPrograms::of_suite(suite)?,
         };
-        let mut known = KnownPrograms::load(&folder, suite)?;
-        if let Some(part) = &self.only {
+        if let (Some(known), Some(part)) = (&mut known, &self.only) {
             known.only = part.clone();
             ensure!(
                 known.selected(&known.faults).len() + known.selected(&known.variants).len() > 0,
                 "no fault or variant has `{part}` in its name"
             );
         }
-        Ok(Some(known))
+        Ok(known)
     }
+
+    /// Also says what is left to do before the new cases count.
+    fn tell_of_saved(&self, names: &[String], folder: &Path) -> anyhow::Result<()> {
+        let Some(first) = names.first() else {
+            return Ok(());
+        };
+        tell(
+            "Saved",
+            &format!("{} in {}", names.join(", "), folder.display()),
+        );
+        let suite = self.suite.load_with_flaws()?;
+        let saved = suite.cases.iter().find(|case| case.short_name() == first);
+        if !saved.is_some_and(|case| suite.is_scored(case, false)) {
+            tell(
+                "note:",
+                "they close the holes once that folder is a group of the suite, with points",
+            );
+        }
+        for flaw in &suite.flaws {
+            tell("note:", &flaw.error().to_string());
+        }
+        if suite.validator.is_none() && suite.builtin.is_none() {
+            tell(
+                "note:",
+                "the suite has no validator, so check that your sheet allows these shrunk inputs",
+            );
+        }
+        Ok(())
+    }
+}
+
+fn reference(setup: &Setup) -> anyhow::Result<Option<Program>> {
+    let (suite, sandbox) = (&setup.suite, &setup.sandbox);
+    Ok(match (&suite.reference, setup.assignment) {
+        (Some(command), _) => Some(Trusted::build(suite, sandbox, "reference", command)?.program),
+        (None, Some(assignment)) => Some(reference::program(assignment, sandbox)?),
+        (None, None) => None,
+    })
+}
+
+/// What to mutate where there is no `faults.toml`: the reference, a package's accepted submission,
+/// or a built-in suite's sample, which is unpacked into `scratch`.
+fn default_solution(suite: &Suite, scratch: &Path) -> anyhow::Result<PathBuf> {
+    let words = suite
+        .reference
+        .as_deref()
+        .and_then(shlex::split)
+        .into_iter()
+        .flatten();
+    let mut paths: Vec<_> = words
+        .filter_map(|word| Some(suite.source.folder()?.join(word)))
+        .collect();
+    if matches!(suite.format, suite::Format::Kattis(_)) {
+        paths.extend(audit::accepted(&suite.source)?);
+    }
+    paths.extend(KnownPrograms::built_in(suite, scratch)?.map(|known| known.solution));
+    let solution = paths
+        .into_iter()
+        .find(|path| path.exists() && audit::has_source(path));
+    solution
+        .context("the suite has no solution to mutate\n  Name a correct one with --solution PATH.")
+}
+
+fn save(mutants: &mut Mutants, suite: &Suite, folder: &Path) -> anyhow::Result<()> {
+    for found in mutants
+        .to_save
+        .iter()
+        .filter_map(|&index| mutants.tried[index].fate.input())
+    {
+        let saved = hunt::save(found, suite, folder, "mutant");
+        let saved = saved.with_context(|| format!("cannot save a case in {}", folder.display()))?;
+        mutants.saved.push(saved.name);
+    }
+    Ok(())
 }

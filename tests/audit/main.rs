@@ -2,5 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod auditing;
+mod kattis;
+mod mutants;
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,5 +1,7 @@
 //! An audit's findings, for a terminal or a script.
 
+mod mutants;
+
 use serde_json::json;
 
 use super::layout::{BAD, GOOD, NOTE, Page, STRONG, paint};
@@ -15,10 +17,12 @@ pub fn json(audit: &Audit, suite: &Suite, seed: u64) -> String {
     report["suite"] = json!(suite.name);
     report["seed"] = seed.into();
     report["clean"] = audit.problems.is_empty().into();
+    report["mutants"] = json!(audit.mutants.as_ref().map(mutants::json));
     super::json::render(&report)
 }
 
-pub fn text(audit: &Audit, suite: &Suite, most_cases: usize) -> String {
+pub fn text(audit: &Audit, suite: &Suite, verbose: bool) -> String {
+    let most_cases = if verbose { usize::MAX } else { 3 };
     let mut page = Page::default();
     page.line(format!(
         "Audit of {}",
@@ -27,6 +31,11 @@ pub fn text(audit: &Audit, suite: &Suite, most_cases: usize) -> String {
     page.gap();
     for fault in &audit.faults {
         write_fault(&mut page, fault, most_cases);
+    }
+    write_submissions(&mut page, audit);
+    if let Some(tried) = &audit.mutants {
+        mutants::write_each(&mut page, tried, suite, verbose);
+        mutants::write_summary(&mut page, tried);
     }
     page.gap();
     for sentence in &audit.confirmed {
@@ -42,8 +51,14 @@ pub fn text(audit: &Audit, suite: &Suite, most_cases: usize) -> String {
             audit.clauses_without_fault.join(", ")
         ));
     }
-    for sentence in &audit.skipped {
-        page.line(format!("{}  {sentence}", paint(NOTE, "skip")));
+    for (label, sentences) in [("note", &audit.notes), ("skip", &audit.skipped)] {
+        for sentence in sentences {
+            page.line(format!(
+                "{}  {}",
+                paint(NOTE, label),
+                text::escape(sentence)
+            ));
+        }
     }
     for problem in &audit.problems {
         let lines: Vec<_> = problem.lines().map(text::escape).collect();
@@ -51,6 +66,11 @@ pub fn text(audit: &Audit, suite: &Suite, most_cases: usize) -> String {
     }
     page.gap();
     page.line(match audit.problems.len() {
+        0 if audit.faults.is_empty()
+            && (audit.mutants.is_some() || !audit.submissions.is_empty()) =>
+        {
+            format!("{}.", paint(GOOD, "Clean"))
+        }
         0 => format!(
             "{}: {} caught.",
             paint(GOOD, "Clean"),
@@ -85,6 +105,25 @@ fn write_fault(page: &mut Page, fault: &FaultResult, most_cases: usize) {
             }],
         );
     }
+}
+
+fn write_submissions(page: &mut Page, audit: &Audit) {
+    let rows = audit.submissions.iter().map(|result| {
+        let verdict = result.verdict.map_or("not built", |verdict| verdict.code());
+        let score = result
+            .score
+            .map_or(String::new(), |score| format!(", {score} points"));
+        let judgement = match result.as_declared {
+            true => paint(GOOD, "as declared"),
+            false => paint(BAD, "not as declared"),
+        };
+        [
+            text::escape(&result.name),
+            format!("{verdict}{score}"),
+            judgement,
+        ]
+    });
+    page.table(&rows.collect::<Vec<_>>());
 }
 
 fn write_costs(page: &mut Page, audit: &Audit) {
