@@ -40,10 +40,7 @@ impl Evidence<'_> {
             ..
         } = *self;
         let (seen, failure) = (&self.run.seen, &mut finding.failure);
-        let mut files = Vec::new();
-        for (name, contents) in &case.files {
-            files.push((name.as_str(), suite.bytes(contents)?));
-        }
+        let mut files = Paste::read_files(suite, case)?;
         let paste = Paste {
             suite,
             options: self.options,

@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use super::failed::Failed;
 use super::finding::{Attempt, Finding};
 use super::judge::{Candidate, Judge};
 use super::options::Options;
 use super::outcome::Outcome;
+use super::paste::Paste;
 use super::report::{BuildResult, FORMAT, Report, Verdict};
 use super::rubric::Rubric;
 use super::schedule::{CaseRun, Schedule};
@@ -16,7 +18,7 @@ use super::{blame, places};
 use crate::run::{GradeError, UnitTestRun, run_unit_tests};
 use crate::sandbox::{Sandbox, Status};
 use crate::submission::{Build, Builder, Choices, Program, Staged, Unjudged};
-use crate::suite::{Case, Suite, UnitTests};
+use crate::suite::{Batch, Case, Suite, UnitTests};
 use crate::text;
 
 /// Failures are explained only if the deadline is at least this far off.
@@ -156,6 +158,30 @@ impl<'a> Grader<'a> {
         run_unit_tests(self.sandbox, self.suite, program, tests)
     }
 
+    /// A command that runs a case with nothing else at hand, however long it is.
+    pub fn inline_command(
+        &self,
+        program: &Program,
+        case: &Case,
+        batch: &Batch,
+    ) -> Result<String, GradeError> {
+        let (suite, options) = (self.suite, &self.options);
+        let (stdin, files) = (
+            &*suite.bytes(&batch.stdin)?,
+            &*Paste::read_files(suite, case)?,
+        );
+        Ok(Paste {
+            suite,
+            options,
+            program,
+            case,
+            batch,
+            stdin,
+            files,
+        }
+        .self_contained())
+    }
+
     /// The report of a submission that has no score.
     pub fn unjudged(&self, name: &str, why: Unjudged) -> Report {
         self.report(name, Outcome::Unjudged(why))
@@ -210,7 +236,16 @@ impl<'a> Grader<'a> {
         let mut report = self.report(name, zeroed.map_or(Outcome::Scored(0.0), Outcome::Zeroed));
         let losses = score::add_up(&mut report, self.suite, &self.rubric, &results)?;
         check_choice(program, &mut report)?;
-        report.causes = blame::causes(&report.cases, &results, &losses);
+        let failed = |index: usize| Failed {
+            case: cases[index],
+            result: &report.cases[index],
+            judged: &results[index],
+            loss: losses[index],
+        };
+        let failures = (0..cases.len())
+            .map(failed)
+            .filter(|failed| failed.result.verdict.is_failure());
+        report.causes = blame::causes(self.suite, failures.collect());
         report.wording = wording;
         report.warnings.extend(warnings.iter().map(text::escape));
         Ok(report)

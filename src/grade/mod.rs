@@ -8,6 +8,7 @@ mod dialogue;
 mod diff;
 mod evidence;
 mod expectation;
+mod failed;
 mod finding;
 mod grader;
 mod judge;

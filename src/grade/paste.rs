@@ -6,13 +6,15 @@ use std::path::Path;
 use super::options::Options;
 use crate::run::program_name;
 use crate::submission::Program;
-use crate::suite::{Batch, Case, Feed, Suite};
+use crate::suite::{Batch, Case, Feed, Suite, SuiteError};
 use crate::{shell, text};
 
 /// Past this, an input is better saved to a file than pasted.
 const LONGEST: usize = 700;
 /// Moves into a new folder that holds a copy of this one.
 const IN_A_COPY: &str = r#"cd "$(mktemp -d)" && cp -R "$OLDPWD"/. ."#;
+
+type NamedBytes<'a> = (&'a str, Cow<'a, [u8]>);
 
 pub struct Paste<'a> {
     pub suite: &'a Suite,
@@ -21,7 +23,7 @@ pub struct Paste<'a> {
     pub case: &'a Case,
     pub batch: &'a Batch,
     pub stdin: &'a [u8],
-    pub files: &'a [(&'a str, Cow<'a, [u8]>)],
+    pub files: &'a [NamedBytes<'a>],
 }
 
 pub struct Command {
@@ -33,9 +35,25 @@ pub struct Command {
 }
 
 impl Paste<'_> {
+    pub fn read_files<'c>(
+        suite: &Suite,
+        case: &'c Case,
+    ) -> Result<Vec<NamedBytes<'c>>, SuiteError> {
+        let read = |(name, contents): &'c (String, _)| Ok((name.as_str(), suite.bytes(contents)?));
+        case.files.iter().map(read).collect()
+    }
+
     pub fn command(&self) -> Command {
         let input_name = format!("{}.in", self.case.short_name());
-        let inline = self.self_contained().filter(|line| line.len() < LONGEST);
+        let bytes = self.stdin.len()
+            + self
+                .files
+                .iter()
+                .map(|(_, bytes)| bytes.len())
+                .sum::<usize>();
+        let inline = (bytes < LONGEST)
+            .then(|| self.self_contained())
+            .filter(|line| line.len() < LONGEST);
         Command {
             has_input: inline.is_some() && matches!(self.batch.feed, Feed::Stdin),
             line: inline.unwrap_or_else(|| self.with_saved_files(&input_name)),
@@ -43,16 +61,7 @@ impl Paste<'_> {
         }
     }
 
-    fn self_contained(&self) -> Option<String> {
-        let bytes = self.stdin.len()
-            + self
-                .files
-                .iter()
-                .map(|(_, bytes)| bytes.len())
-                .sum::<usize>();
-        if bytes >= LONGEST {
-            return None;
-        }
+    pub fn self_contained(&self) -> String {
         let mut steps = Vec::new();
         for ((name, bytes), (_, contents)) in self.files.iter().zip(&self.case.files) {
             let path = |path: &str| {
@@ -74,13 +83,13 @@ impl Paste<'_> {
             );
         }
         let run = start(self.batch, &self.typed());
-        Some(self.join(
+        self.join(
             steps,
             match self.batch.feed {
                 Feed::Stdin => shell::piped(self.stdin, &run),
                 _ => run,
             },
-        ))
+        )
     }
 
     /// Each case is saved in a folder of its own, so that commands work one after another.

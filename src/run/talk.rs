@@ -36,14 +36,16 @@ pub fn talk<'a, 's>(
         transcript: Transcript::default(),
         stopped: false,
     };
+    let mut bytes_read = 0;
     let mut seen = setup.workspace.converse(setup.job(), &mut |printed| {
+        bytes_read += printed.len();
         let screen = talker.read(printed);
         let typed = talker.next_reply();
         let reply = typed.reply();
         talker.transcript.push(screen, typed);
         reply
     })?;
-    let screen = talker.read(&seen.stdout);
+    let screen = talker.read(seen.stdout.get(bytes_read..).unwrap_or_default());
     talker.transcript.push(screen, Typed::Nothing);
     // A program need not wait for the end of its input, if it has all that it wants.
     if let [TalkStep::EndInput, rest @ ..] = talker.steps {

@@ -99,3 +99,35 @@ fn a_hidden_case_shows_no_symptom() {
     let rig = Rig::echoing("", &(echo_case("x", "echo.same", "a\n") + "hidden = true"));
     assert_eq!(causes(&rig, "tr a A")[0]["title"], "g/x");
 }
+
+#[test]
+fn wrong_answers_under_many_rules_are_one_entry_but_checks_of_invalid_input_stay_apart() {
+    let rig = Rig::new();
+    let (mut manifest, mut spec) = ("format = 1\n".to_owned(), String::new());
+    for group in ["a", "b", "c", "invalid"] {
+        manifest += &format!("[[group]]\nname = \"{group}\"\n");
+        let mut cases = String::new();
+        for n in 1..=2 {
+            spec += &format!("### `{group}.r{n}` (stated)\nA rule.\n\n");
+            let answer = if group == "invalid" {
+                "no".to_owned()
+            } else {
+                format!("{group}{n}")
+            };
+            cases += &format!(
+                "[[case]]\nname = \"c{n}\"\nclauses = [\"{group}.r{n}\"]\nargs = [\"{n}\"]\nstdout = \"{answer}\"\n"
+            );
+        }
+        rig.write(&format!("suite/{group}/cases.toml"), cases);
+    }
+    rig.write("suite/suite.toml", manifest)
+        .write("suite/spec.md", spec);
+    let causes = causes(&rig, "echo 7");
+    let sizes: Vec<_> = causes
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|cause| cause["cases"].as_array().unwrap().len())
+        .collect();
+    assert_eq!(sizes, [6, 1, 1]);
+}

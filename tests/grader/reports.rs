@@ -33,7 +33,7 @@ fn portable(report: &str) -> String {
 }
 
 #[test]
-fn failures_are_grouped_by_clause_under_the_smallest() {
+fn failures_are_grouped_by_cause_under_the_smallest() {
     assert_snapshot!(portable(&sloppy().text("grade suite sloppy", 1)));
 }
 

@@ -1,0 +1,167 @@
+//! One failed case as `blame` sees it, and the [`Cause`] that several of them make.
+
+use sha2::{Digest, Sha256};
+
+use super::cause::{Cause, Signature, Symptom};
+use super::report::{CaseResult, Verdict};
+use super::rubric::round;
+use super::score::Judged;
+use crate::explain::SourcePlace;
+use crate::suite::Case;
+
+#[derive(Clone, Copy)]
+pub struct Failed<'a> {
+    pub case: &'a Case,
+    pub result: &'a CaseResult,
+    pub judged: &'a Judged,
+    /// The points that it loses, its own and those of the cases that depend on it.
+    pub loss: f64,
+}
+
+/// What was observed to be behind a failure.
+#[derive(Clone, Copy)]
+pub enum Sign<'a> {
+    Place(&'a SourcePlace),
+    Symptom(Symptom),
+    TimeLimit,
+}
+
+impl<'a> Failed<'a> {
+    /// Orders failures by how good an example they make.
+    pub fn rank(&self) -> impl Ord + use<> {
+        let (case, bytes) = (self.result, self.judged.finding.failure.input_bytes);
+        (!case.scored, case.hidden, case.cut_short, case.fresh, bytes)
+    }
+
+    pub fn sign(&self) -> Option<Sign<'a>> {
+        let symptom = self.judged.finding.symptom.filter(|_| !self.case.hidden);
+        match self.result.verdict {
+            Verdict::TimeLimit => Some(Sign::TimeLimit),
+            _ => self.place().map(Sign::Place).or(symptom.map(Sign::Symptom)),
+        }
+    }
+
+    pub fn has_sign_of(&self, other: &Self) -> bool {
+        match (self.sign(), other.sign()) {
+            (Some(Sign::Place(a)), Some(Sign::Place(b))) => a.same_cause(b),
+            (Some(Sign::Symptom(a)), Some(Sign::Symptom(b))) => a == b,
+            (Some(Sign::TimeLimit), Some(Sign::TimeLimit)) => true,
+            _ => false,
+        }
+    }
+
+    pub fn is_like(&self, other: &Self) -> bool {
+        (self.result.scored, self.result.verdict) == (other.result.scored, other.result.verdict)
+    }
+
+    fn place(&self) -> Option<&'a SourcePlace> {
+        self.result
+            .failure
+            .as_ref()?
+            .place
+            .as_ref()
+            .filter(|place| !place.incidental)
+    }
+
+    /// The same for two programs that fail this case in the same way.
+    fn add_to(&self, digest: Sha256) -> Sha256 {
+        let digest = digest
+            .chain_update(&self.case.name)
+            .chain_update(self.result.verdict.words());
+        // What a run has printed when it is stopped depends on the machine.
+        match self.result.verdict {
+            Verdict::WrongOutput | Verdict::WrongExit if !self.case.hidden => {
+                digest.chain_update(self.judged.run.digest)
+            }
+            _ => digest,
+        }
+    }
+}
+
+/// The first failure's sign, if it has one, is that of the whole cause.
+pub fn summarise(mut group: Vec<Failed>) -> Cause {
+    let sign = group[0].sign();
+    // The example is one that shows the place.
+    group.sort_by_key(|failed| {
+        (
+            !failed.result.scored,
+            failed.place().is_none(),
+            failed.rank(),
+        )
+    });
+    let example = group[0];
+    let place = group.iter().find_map(Failed::place).cloned();
+    let clause = example.result.blamed().map(str::to_owned);
+    let mut other_clauses = Vec::new();
+    for blamed in group
+        .iter()
+        .filter(|failed| !failed.result.fresh)
+        .filter_map(|failed| failed.result.blamed())
+    {
+        if Some(blamed) != clause.as_deref() && !other_clauses.contains(&blamed.to_owned()) {
+            other_clauses.push(blamed.to_owned());
+        }
+    }
+    let (signature, title) = match sign {
+        Some(Sign::Place(place)) => (
+            Signature::Fault {
+                fault: place.kind,
+                clause: clause.clone(),
+            },
+            None,
+        ),
+        Some(Sign::Symptom(symptom)) => (Signature::Symptom { symptom }, Some(symptom.describe())),
+        Some(Sign::TimeLimit) => (
+            Signature::TimeLimit,
+            Some("the program runs out of time".to_owned()),
+        ),
+        None => {
+            let rules = 1 + other_clauses.len();
+            let title = (rules > 2).then(|| {
+                format!(
+                    "{} under {rules} rules, which may be one mistake",
+                    example.result.verdict.words()
+                )
+            });
+            let (case, output) = (example.result.name.clone(), digest([&example]));
+            (
+                Signature::Behaviour {
+                    clause: clause.clone(),
+                    case,
+                    output,
+                },
+                title,
+            )
+        }
+    };
+    Cause {
+        signature,
+        digest: digest(group.iter().filter(|failed| !failed.result.fresh)),
+        title: place
+            .as_ref()
+            .map(SourcePlace::headline)
+            .or(title)
+            .unwrap_or_else(|| example.result.name.clone()),
+        place,
+        scored: example.result.scored,
+        cost: round(group.iter().fold(0.0, |sum, failed| sum + failed.loss)),
+        clause,
+        other_clauses,
+        cases: group
+            .iter()
+            .map(|failed| failed.result.name.clone())
+            .collect(),
+    }
+}
+
+fn digest<'a>(failures: impl IntoIterator<Item = &'a Failed<'a>>) -> String {
+    let mut failures: Vec<_> = failures.into_iter().collect();
+    failures.sort_by_key(|failed| &failed.result.name);
+    let digest = failures
+        .iter()
+        .fold(Sha256::new(), |digest, failed| failed.add_to(digest));
+    digest.finalize()[..6]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
+}
