@@ -1,12 +1,14 @@
 //! Finds compilers and interpreters, and what they need in order to run isolated.
 
 use std::collections::HashMap;
+use std::env;
 use std::ffi::{OsStr, OsString};
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{LazyLock, Mutex, PoisonError};
-use std::{env, fs};
 
 use rustix::fs::{Access, access};
 
@@ -33,6 +35,9 @@ const PREFIX_PARTS: [&str; 13] = [
     "aarch64-conda-linux-gnu",
 ];
 
+/// What stands beside `bin` in a Python virtual environment, and in a conda environment.
+const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
+
 /// A command, and what a `Job` needs to run it, directly or from a Makefile.
 #[derive(Clone, Debug)]
 pub struct Tool {
@@ -52,22 +57,69 @@ impl Tool {
             .clone()
     }
 
+    /// Gathers the installation of the command, of its interpreter, and so on down.
     fn at(path: PathBuf) -> Option<Tool> {
-        let real = path.canonicalize().ok()?;
-        let mut readable = installation(&real);
-        readable.push(path.clone());
-        let folder = path.parent()?;
-        // A virtual environment is a link to an interpreter, beside packages of its own.
-        if folder.with_file_name("pyvenv.cfg").exists() {
-            readable.extend(installation(&path));
+        let mut commands = vec![path.clone()];
+        let mut readable = Vec::new();
+        let mut folders = Vec::new();
+        while let Some(command) = commands.pop() {
+            let (Ok(real), Some(folder)) = (command.canonicalize(), command.parent()) else {
+                continue;
+            };
+            if readable.contains(&command) {
+                continue;
+            }
+            readable.extend(installation(&real));
+            // An environment's commands may be links to elsewhere, and still need its packages.
+            if ENVIRONMENT_MARKS
+                .iter()
+                .any(|mark| folder.with_file_name(mark).exists())
+            {
+                readable.extend(installation(&command));
+            }
+            commands.extend([&command, &real].into_iter().filter_map(|c| base_python(c)));
+            commands.extend(interpreter(&real));
+            folders.push(folder.to_owned());
+            readable.push(command);
         }
-        let mut env = vec![("PATH".to_owned(), folder.into())];
+        readable.sort();
+        readable.dedup();
+        folders.dedup();
+        let mut env = vec![("PATH".to_owned(), env::join_paths(&folders).ok()?)];
         env.extend(own_libraries(&readable).map(|path| ("LD_LIBRARY_PATH".to_owned(), path)));
+        // Python finds what `pip install --user` put here through `HOME`, which a run changes.
+        let prefix = path
+            .ancestors()
+            .nth(2)
+            .filter(|prefix| prefix.ends_with(".local"));
+        env.extend(prefix.map(|prefix| ("PYTHONUSERBASE".to_owned(), prefix.into())));
         Some(Tool {
             path,
             readable,
             env,
         })
+    }
+}
+
+/// The Python from which the virtual environment that holds `command` was made.
+fn base_python(command: &Path) -> Option<PathBuf> {
+    let settings = fs::read_to_string(command.parent()?.with_file_name("pyvenv.cfg")).ok()?;
+    let mut pairs = settings.lines().filter_map(|line| line.split_once('='));
+    let home = Path::new(pairs.find(|(key, _)| key.trim() == "home")?.1.trim());
+    let names = ["python3", "python"].map(|name| home.join(name));
+    names.into_iter().find(|path| is_executable(path))
+}
+
+/// The program that a script's `#!` line names, directly or through `env`.
+fn interpreter(script: &Path) -> Option<PathBuf> {
+    const LONGEST_LINE: u64 = 256;
+    let mut line = String::new();
+    let mut start = BufReader::new(File::open(script).ok()?.take(LONGEST_LINE));
+    start.read_line(&mut line).ok()?;
+    let mut words = line.strip_prefix("#!")?.split_whitespace();
+    match Path::new(words.next()?) {
+        env if env.ends_with("env") => locate(words.find(|word| !word.starts_with('-'))?),
+        path => path.is_absolute().then(|| path.to_owned()),
     }
 }
 
