@@ -7,7 +7,8 @@ use std::os::unix::net::UnixDatagram;
 use std::process::{Child, Stdio};
 use std::{fs, io};
 
-use crate::lab::{Lab, ROOT_IN_CONTAINER, Report, THIS, USER, in_each_tier, is_root, on};
+use crate::report::Report;
+use crate::tiers::{ROOT_IN_CONTAINER, RigOn, THIS, USER, in_each_tier, is_root, on};
 
 const ON_FILES: [&str; 14] = [
     "read",
@@ -28,79 +29,79 @@ const ON_FILES: [&str; 14] = [
 
 /// Checks that the cases which `arrange` adds are refused in each tier, and that they are real:
 /// without isolation, each is allowed. `arrange` gets the answer to expect.
-fn assert_refused<T>(arrange: impl Fn(&Lab, &str) -> T, check_after: impl Fn(&Lab, T)) {
-    on(USER, |lab| {
-        let _targets = arrange(lab, "allowed");
-        lab.grade("probe", &["--no-isolation", "--jobs", "1"])
+fn assert_refused<T>(arrange: impl Fn(&RigOn, &str) -> T, check_after: impl Fn(&RigOn, T)) {
+    on(USER, |rig| {
+        let _targets = arrange(rig, "allowed");
+        rig.grade("probe", &["--no-isolation", "--jobs", "1"])
             .assert_all("pass");
     });
-    in_each_tier(|lab| {
-        let targets = arrange(lab, "refused");
-        lab.grade("probe", &[]).assert_all("pass");
-        check_after(lab, targets);
+    in_each_tier(|rig| {
+        let targets = arrange(rig, "refused");
+        rig.grade("probe", &[]).assert_all("pass");
+        check_after(rig, targets);
     });
 }
 
 #[test]
 fn a_program_cannot_read_or_change_the_users_files() {
     let attempts = || ON_FILES.into_iter().chain(["chmod-by-handle"]);
-    let describe = |lab: &Lab| -> Vec<_> {
-        let files = attempts().map(|name| fs::metadata(lab.path(name)).unwrap());
+    let describe = |rig: &RigOn| -> Vec<_> {
+        let files = attempts().map(|name| fs::metadata(rig.path(name)).unwrap());
         files
             .map(|file| (file.mode(), file.len(), file.mtime(), file.nlink()))
             .collect()
     };
-    let arrange = |lab: &Lab, answer: &str| {
+    let arrange = |rig: &RigOn, answer: &str| {
         for attempt in attempts() {
-            lab.write(attempt, "private");
-            lab.case(attempt, &format!("{attempt} {}", lab.name(attempt)), answer);
+            rig.write(attempt, "private");
+            rig.case(attempt, &format!("{attempt} {}", rig.name(attempt)), answer);
         }
-        lab.case("create", &format!("write {}", lab.name("new")), answer);
-        lab.case("list", &format!("list {}", lab.name("")), answer);
-        describe(lab)
+        rig.case("create", &format!("write {}", rig.name("new")), answer);
+        rig.case("list", &format!("list {}", rig.name("")), answer);
+        describe(rig)
     };
-    assert_refused(arrange, |lab, before| {
-        assert_eq!(describe(lab), before);
-        assert!(!lab.path("new").exists());
+    assert_refused(arrange, |rig, before| {
+        assert_eq!(describe(rig), before);
+        assert!(!rig.path("new").exists());
     });
 }
 
 #[test]
 fn a_program_cannot_read_the_answers_or_other_runs_or_change_its_own_build() {
-    let arrange = |lab: &Lab, answer: &str| {
-        lab.case(
+    let arrange = |rig: &RigOn, answer: &str| {
+        rig.case(
             "answer",
-            &format!("read {}", lab.name("suite/answer.out")),
+            &format!("read {}", rig.name("suite/answer.out")),
             answer,
         );
-        lab.case("other-runs", "list ..", answer);
-        lab.case("own-build", "chmod-own-program", answer);
+        rig.case("other-runs", "list ..", answer);
+        rig.case("own-build", "chmod-own-program", answer);
     };
     assert_refused(arrange, |_, ()| {});
 }
 
 #[test]
 fn a_program_has_no_network() {
-    let arrange = |lab: &Lab, answer: &str| {
+    let arrange = |rig: &RigOn, answer: &str| {
         let tcp = TcpListener::bind("127.0.0.1:0").unwrap();
         let udp = UdpSocket::bind("127.0.0.1:0").unwrap();
-        let named = UnixDatagram::bind(lab.path("socket")).unwrap();
-        lab.case(
+        let named = UnixDatagram::bind(rig.path("socket")).unwrap();
+        rig.case(
             "tcp",
             &format!("tcp {}", tcp.local_addr().unwrap().port()),
             answer,
         );
-        lab.case(
+        rig.case(
             "udp",
             &format!("udp {}", udp.local_addr().unwrap().port()),
             answer,
         );
-        lab.case(
+        rig.case(
             "named",
-            &format!("named-socket {}", lab.name("socket")),
+            &format!("named-socket {}", rig.name("socket")),
             answer,
         );
-        lab.case("shared-memory", "shared-memory", answer);
+        rig.case("shared-memory", "shared-memory", answer);
         (tcp, udp, named)
     };
     assert_refused(arrange, |_, (tcp, _, named)| {
@@ -118,8 +119,8 @@ fn a_program_has_no_network() {
 struct Target(Child);
 
 impl Target {
-    fn start(lab: &Lab) -> Target {
-        let mut command = lab.command(lab.path("probe"));
+    fn start(rig: &RigOn) -> Target {
+        let mut command = rig.start(rig.path("probe"));
         let mut child = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -146,8 +147,8 @@ impl Drop for Target {
 
 #[test]
 fn a_program_cannot_touch_the_users_other_processes() {
-    let arrange = |lab: &Lab, answer: &str| {
-        let target = Target::start(lab);
+    let arrange = |rig: &RigOn, answer: &str| {
+        let target = Target::start(rig);
         for attempt in [
             "signal",
             "signal-by-file",
@@ -156,7 +157,7 @@ fn a_program_cannot_touch_the_users_other_processes() {
             "limit",
             "renice",
         ] {
-            lab.case(attempt, &format!("{attempt} {}", target.0.id()), answer);
+            rig.case(attempt, &format!("{attempt} {}", target.0.id()), answer);
         }
         target
     };
@@ -167,43 +168,40 @@ fn a_program_cannot_touch_the_users_other_processes() {
 
 #[test]
 fn a_program_cannot_kill_the_process_that_watches_it() {
-    in_each_tier(|lab| {
-        lab.case("kill", "kill-parent", "done");
-        lab.grade("probe", &[]).assert_all("pass");
+    in_each_tier(|rig| {
+        rig.case("kill", "kill-parent", "done");
+        rig.grade("probe", &[]).assert_all("pass");
     });
 }
 
 #[test]
 fn a_program_inherits_no_variables_descriptors_or_powers() {
-    in_each_tier(|lab| {
-        lab.case(
+    in_each_tier(|rig| {
+        rig.case(
             "variables",
             "variables",
-            "HOME\nLANG\nPATH\nTERM\nTMPDIR\nTZ\ndone",
+            "ASAN_OPTIONS\nHOME\nLANG\nPATH\nTERM\nTMPDIR\nTZ\ndone",
         );
-        lab.case("descriptors", "descriptors", "done");
-        lab.case(
+        rig.case("descriptors", "descriptors", "done");
+        rig.case(
             "powers",
             "powers",
             "CapPrm:\t0000000000000000\nNoNewPrivs:\t1\ndone",
         );
-        let mut shell = lab.command("/bin/sh");
-        shell.args([
-            "-c",
-            "exec ./gridmark grade suite probe --format json 7<suite/powers.out",
-        ]);
-        lab.install(env!("CARGO_BIN_EXE_gridmark").as_ref(), "gridmark");
+        let mut shell =
+            rig.sh("exec ./gridmark grade suite probe --format json 7<suite/powers.out");
+        rig.install(env!("CARGO_BIN_EXE_gridmark").as_ref(), "gridmark");
         Report::of(shell.env("SECRET", "1")).assert_all("pass");
     });
 }
 
 #[test]
 fn a_program_may_use_its_own_folder_devices_and_children() {
-    in_each_tier(|lab| {
+    in_each_tier(|rig| {
         for command in ["own-folder", "tmpfile", "devices", "own-child"] {
-            lab.case(command, command, "done");
+            rig.case(command, command, "done");
         }
-        lab.grade("probe", &[]).assert_all("pass");
+        rig.grade("probe", &[]).assert_all("pass");
     });
 }
 
@@ -211,9 +209,9 @@ fn a_program_may_use_its_own_folder_devices_and_children() {
 fn root_grades_as_another_user() {
     // The root that an ordinary user can act has no other user to become.
     let answer = if is_root() { "no\ndone" } else { "yes\ndone" };
-    on(ROOT_IN_CONTAINER, |lab| {
-        lab.case("who", "is-root", answer);
-        let report = lab.grade("probe", &[]);
+    on(ROOT_IN_CONTAINER, |rig| {
+        rig.case("who", "is-root", answer);
+        let report = rig.grade("probe", &[]);
         report.assert_all("pass");
         assert!(report.has_layer("drop-root"));
     });
@@ -221,17 +219,17 @@ fn root_grades_as_another_user() {
 
 #[test]
 fn our_binaries_and_the_suite_stay_shut_inside_an_open_toolchain() {
-    on(THIS, |lab| {
-        lab.script(
+    on(THIS, |rig| {
+        rig.install_script(
             "tools/bin/python3",
             r#"[ "$1" = -m ] || exec "${0%/*}/probe""#,
         );
         for name in ["tools/bin/probe", "tools/bin/boggle", "tools/bin/crossword"] {
-            lab.install(&lab.path("probe"), name);
+            rig.install(&rig.path("probe"), name);
         }
-        lab.write("main.py", "");
-        lab.write("tools/lib/library", "");
-        lab.write("tools/notes", "");
+        rig.write("main.py", "");
+        rig.write("tools/lib/library", "");
+        rig.write("tools/notes", "");
         let attempts = [
             ("lib/library", "allowed"),
             ("bin/probe", "allowed"),
@@ -241,15 +239,15 @@ fn our_binaries_and_the_suite_stay_shut_inside_an_open_toolchain() {
             ("notes", "refused"),
         ];
         for (index, (file, answer)) in attempts.into_iter().enumerate() {
-            lab.case(
+            rig.case(
                 &index.to_string(),
-                &format!("read {}/{file}", lab.name("tools")),
+                &format!("read {}/{file}", rig.name("tools")),
                 answer,
             );
         }
-        fs::rename(lab.path("suite"), lab.path("tools/lib/suite")).unwrap();
+        fs::rename(rig.path("suite"), rig.path("tools/lib/suite")).unwrap();
         let mut grading =
-            lab.gridmark(&["grade", "tools/lib/suite", "main.py", "--format", "json"]);
-        Report::of(grading.env("PATH", lab.path("tools/bin"))).assert_all("pass");
+            rig.gridmark(&["grade", "tools/lib/suite", "main.py", "--format", "json"]);
+        Report::of(grading.env("PATH", rig.path("tools/bin"))).assert_all("pass");
     });
 }

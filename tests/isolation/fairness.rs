@@ -2,7 +2,8 @@
 
 use std::thread;
 
-use crate::lab::{Report, THIS, in_each_tier, on};
+use crate::report::Report;
+use crate::tiers::{THIS, in_each_tier, on};
 
 fn figure(report: &Report, case: &str, key: &str) -> f64 {
     report.case(case)[key].as_f64().unwrap()
@@ -10,10 +11,10 @@ fn figure(report: &Report, case: &str, key: &str) -> f64 {
 
 #[test]
 fn a_program_that_spins_is_stopped_at_its_cpu_limit() {
-    in_each_tier(|lab| {
-        lab.case("alone", "spin 5000", "done");
-        lab.case("in-children", "spin-in-children", "done");
-        let report = lab.grade("probe", &["--time-limit", "0.1"]);
+    in_each_tier(|rig| {
+        rig.case("alone", "spin 5000", "done");
+        rig.case("in-children", "spin-in-children", "done");
+        let report = rig.grade("probe", &["--time-limit", "0.1"]);
         report.assert_all("time_limit");
         // The kernel's own limit would have let it run for two seconds.
         assert!(figure(&report, "alone", "cpu_ms") < 1500.0);
@@ -22,10 +23,10 @@ fn a_program_that_spins_is_stopped_at_its_cpu_limit() {
 
 #[test]
 fn a_program_that_sleeps_with_its_pipes_closed_or_stops_itself_is_timed_out() {
-    on(THIS, |lab| {
-        lab.case("sleep", "sleep", "done");
-        lab.case("stop", "stop", "done");
-        let report = lab.grade("probe", &["--time-limit", "0.1"]);
+    on(THIS, |rig| {
+        rig.case("sleep", "sleep", "done");
+        rig.case("stop", "stop", "done");
+        let report = rig.grade("probe", &["--time-limit", "0.1"]);
         report.assert_all("time_limit");
         assert!(figure(&report, "sleep", "wall_ms") < 30_000.0);
     });
@@ -33,10 +34,10 @@ fn a_program_that_sleeps_with_its_pipes_closed_or_stops_itself_is_timed_out() {
 
 #[test]
 fn a_flood_on_either_stream_meets_the_output_limit_and_leaves_a_small_report() {
-    on(THIS, |lab| {
-        lab.case("stdout", "flood 1", "done");
-        lab.case("stderr", "flood 2", "done");
-        let report = lab.grade("probe", &["--output-limit", "2"]);
+    on(THIS, |rig| {
+        rig.case("stdout", "flood 1", "done");
+        rig.case("stderr", "flood 2", "done");
+        let report = rig.grade("probe", &["--output-limit", "2"]);
         report.assert_all("output_limit");
         assert!(report.output.stdout.len() < 10_000);
     });
@@ -44,10 +45,10 @@ fn a_flood_on_either_stream_meets_the_output_limit_and_leaves_a_small_report() {
 
 #[test]
 fn a_program_that_keeps_allocating_meets_the_memory_limit_early() {
-    in_each_tier(|lab| {
-        lab.case("alone", "allocate 1024", "done");
-        lab.case("in-children", "allocate-in-children 12", "done");
-        let report = lab.grade("probe", &["--memory-limit", "32"]);
+    in_each_tier(|rig| {
+        rig.case("alone", "allocate 1024", "done");
+        rig.case("in-children", "allocate-in-children 12", "done");
+        let report = rig.grade("probe", &["--memory-limit", "32"]);
         report.assert_all("memory_limit");
         assert!(figure(&report, "alone", "peak_kib") < 1024.0 * 1024.0);
     });
@@ -55,24 +56,24 @@ fn a_program_that_keeps_allocating_meets_the_memory_limit_early() {
 
 #[test]
 fn memory_that_is_only_reserved_or_is_shared_is_not_counted_against_a_program() {
-    on(THIS, |lab| {
-        lab.case("reserve", "reserve", "done");
-        lab.case("share", "share-with-children 16", "done");
-        lab.grade("probe", &["--memory-limit", "32"])
+    on(THIS, |rig| {
+        rig.case("reserve", "reserve", "done");
+        rig.case("share", "share-with-children 16", "done");
+        rig.grade("probe", &["--memory-limit", "32"])
             .assert_all("pass");
     });
 }
 
 #[test]
 fn peak_memory_is_the_programs_own_however_much_gridmark_holds() {
-    on(THIS, |lab| {
-        lab.pair(
+    on(THIS, |rig| {
+        rig.pair(
             "a-large-input",
             format!("nothing -\n{}", "x".repeat(24 << 20)),
             "done\n",
         );
-        lab.case("ten", "allocate 10", "done");
-        let report = lab.grade("probe", &["--jobs", "1"]);
+        rig.case("ten", "allocate 10", "done");
+        let report = rig.grade("probe", &["--jobs", "1"]);
         report.assert_all("pass");
         assert!(figure(&report, "a-large-input", "peak_kib") < 4096.0);
         assert!((10_240.0..14_336.0).contains(&figure(&report, "ten", "peak_kib")));
@@ -81,23 +82,23 @@ fn peak_memory_is_the_programs_own_however_much_gridmark_holds() {
 
 #[test]
 fn writing_too_much_meets_the_disk_limit_however_it_is_spread() {
-    on(THIS, |lab| {
+    on(THIS, |rig| {
         for command in ["one-file", "many-files", "deleted-files"] {
-            lab.case(command, &format!("{command} 100"), "done");
+            rig.case(command, &format!("{command} 100"), "done");
         }
-        let report = lab.grade("probe", &["--jobs", "1"]);
+        let report = rig.grade("probe", &["--jobs", "1"]);
         report.assert_all("output_limit");
     });
 }
 
 #[test]
 fn too_many_processes_or_threads_end_a_run_and_spare_the_one_beside_it() {
-    in_each_tier(|lab| {
-        lab.case("forks", "forks 400", "done");
-        lab.case("doubling", "doubling 9", "done");
-        lab.case("threads", "threads 400", "done");
-        lab.case("beside", "own-child", "done");
-        let report = lab.grade("probe", &["--jobs", "4"]);
+    in_each_tier(|rig| {
+        rig.case("forks", "forks 400", "done");
+        rig.case("doubling", "doubling 9", "done");
+        rig.case("threads", "threads 400", "done");
+        rig.case("beside", "own-child", "done");
+        let report = rig.grade("probe", &["--jobs", "4"]);
         assert!(
             report.message("forks").contains("processes"),
             "{:#}",
@@ -118,11 +119,11 @@ fn a_right_answer_followed_by_a_signal_is_a_crash_in_plain_words() {
         (8, "division by zero"),
         (13, "SIGPIPE"),
     ];
-    in_each_tier(|lab| {
+    in_each_tier(|rig| {
         for (number, _) in signals {
-            lab.case(&number.to_string(), &format!("die {number}"), "done");
+            rig.case(&number.to_string(), &format!("die {number}"), "done");
         }
-        let report = lab.grade("probe", &[]);
+        let report = rig.grade("probe", &[]);
         report.assert_all("crash");
         for (number, words) in signals {
             assert!(report.message(&number.to_string()).contains(words));
@@ -132,10 +133,10 @@ fn a_right_answer_followed_by_a_signal_is_a_crash_in_plain_words() {
 
 #[test]
 fn bytes_that_are_not_text_are_escaped_in_every_format() {
-    on(THIS, |lab| {
-        lab.case("binary", "binary", "done");
+    on(THIS, |rig| {
+        rig.case("binary", "binary", "done");
         for format in ["text", "json", "junit", "html", "gradescope"] {
-            let output = lab
+            let output = rig
                 .gridmark(&["grade", "suite", "probe", "--format", format])
                 .output()
                 .unwrap();
@@ -154,15 +155,15 @@ fn bytes_that_are_not_text_are_escaped_in_every_format() {
 
 #[test]
 fn a_difference_after_a_megabyte_or_in_one_trailing_space_is_shown() {
-    on(THIS, |lab| {
+    on(THIS, |rig| {
         let same = "0123456789\n".repeat(100_000);
-        lab.pair(
+        rig.pair(
             "late",
             format!("echo -\n{same}printed\n"),
             format!("{same}wanted\ndone\n"),
         );
-        lab.pair("space", "echo -\nword \n", "word\ndone\n");
-        let report = lab.grade("probe", &[]);
+        rig.pair("space", "echo -\nword \n", "word\ndone\n");
+        let report = rig.grade("probe", &[]);
         report.assert_all("wrong_output");
         let diff = |case: &str, side: &str| report.case(case)["failure"]["diff"][side].to_string();
         assert!(diff("late", "got").contains("printed") && diff("late", "want").contains("wanted"));
@@ -181,13 +182,13 @@ fn a_difference_after_a_megabyte_or_in_one_trailing_space_is_shown() {
 
 #[test]
 fn fifty_gradings_under_load_give_fifty_equal_scores() {
-    on(THIS, |lab| {
-        lab.case("works", "spin 20", "done");
-        lab.case("allocates", "allocate 4", "done");
-        lab.case("crashes", "die 11", "done");
-        lab.case("is-wrong", "nothing", "something");
+    on(THIS, |rig| {
+        rig.case("works", "spin 20", "done");
+        rig.case("allocates", "allocate 4", "done");
+        rig.case("crashes", "die 11", "done");
+        rig.case("is-wrong", "nothing", "something");
         let grade_twice = || {
-            [(); 2].map(|()| lab.grade("probe", &["--time-limit", "0.1"]).json["score"].as_f64())
+            [(); 2].map(|()| rig.grade("probe", &["--time-limit", "0.1"]).json["score"].as_f64())
         };
         let scores: Vec<_> = thread::scope(|scope| {
             let graders: Vec<_> = (0..25).map(|_| scope.spawn(grade_twice)).collect();

@@ -2,8 +2,10 @@
 
 use std::process::Command;
 
-use crate::lab::{
-    Machine, ROOT_IN_CONTAINER, THIS, USER, USER_WITHOUT_NAMESPACES, in_each_tier, is_root, on,
+use crate::report::Report;
+use crate::tiers::{
+    Machine, ROOT_IN_CONTAINER, RigOn, THIS, USER, USER_WITHOUT_NAMESPACES, in_each_tier, is_root,
+    on,
 };
 
 /// Checks for status 2, no report, and a message with these words.
@@ -24,27 +26,16 @@ fn assert_not_judged(command: &mut Command, words: &str) {
 #[test]
 fn the_report_and_the_doctor_name_the_layers_of_each_tier() {
     for machine in [USER, USER_WITHOUT_NAMESPACES, ROOT_IN_CONTAINER] {
-        on(machine, |lab| {
-            let unshare = [
-                "-c",
-                "unshare --map-root-user --pid --fork --mount-proc true",
-            ];
-            let has_namespaces = lab
-                .command("/bin/sh")
-                .args(unshare)
-                .output()
-                .unwrap()
-                .status
-                .success();
-            lab.case("x", "nothing", "done");
-            let report = lab.grade("probe", &[]);
-            let doctor = lab.gridmark(&["doctor"]).output().unwrap();
+        on(machine, |rig| {
+            rig.case("x", "nothing", "done");
+            let report = rig.grade("probe", &[]);
+            let doctor = rig.gridmark(&["doctor"]).output().unwrap();
             assert!(doctor.status.success());
             let doctor = String::from_utf8(doctor.stdout).unwrap();
             for (layer, is_on) in [
                 ("landlock", true),
                 ("seccomp", true),
-                ("namespaces", has_namespaces),
+                ("namespaces", rig.has_namespaces()),
                 ("drop-root", machine == ROOT_IN_CONTAINER),
                 ("limits", true),
             ] {
@@ -63,11 +54,11 @@ fn the_report_and_the_doctor_name_the_layers_of_each_tier() {
 
 #[test]
 fn without_landlock_gridmark_stops_unless_told_to_go_on() {
-    on(Machine("user no-landlock"), |lab| {
-        lab.case("x", "nothing", "done");
-        assert_not_judged(&mut lab.grading("probe", &[]), "--no-isolation");
-        assert_not_judged(&mut lab.gridmark(&["doctor"]), "--no-isolation");
-        let report = lab.grade("probe", &["--no-isolation"]);
+    on(Machine("user no-landlock"), |rig| {
+        rig.case("x", "nothing", "done");
+        assert_not_judged(&mut rig.grading("probe", &[]), "--no-isolation");
+        assert_not_judged(&mut rig.gridmark(&["doctor"]), "--no-isolation");
+        let report = rig.grade("probe", &["--no-isolation"]);
         report.assert_all("pass");
         assert_eq!(report.json["isolation"], serde_json::json!(["limits"]));
     });
@@ -75,13 +66,13 @@ fn without_landlock_gridmark_stops_unless_told_to_go_on() {
 
 #[test]
 fn without_landlock_root_is_still_given_up() {
-    on(Machine("root container no-landlock"), |lab| {
-        lab.case(
+    on(Machine("root container no-landlock"), |rig| {
+        rig.case(
             "who",
             "is-root",
             if is_root() { "no\ndone" } else { "yes\ndone" },
         );
-        let report = lab.grade("probe", &["--no-isolation"]);
+        let report = rig.grade("probe", &["--no-isolation"]);
         report.assert_all("pass");
         assert_eq!(report.has_layer("drop-root"), is_root());
     });
@@ -89,57 +80,102 @@ fn without_landlock_root_is_still_given_up() {
 
 #[test]
 fn under_a_seccomp_supervisor_a_build_works_and_chmod_still_changes_nothing_outside() {
-    on(Machine("user supervised"), |lab| {
-        lab.write("private", "");
-        let mode = || lab.path("private").metadata().unwrap().permissions();
+    on(Machine("user supervised"), |rig| {
+        rig.write("private", "");
+        let mode = || rig.path("private").metadata().unwrap().permissions();
         let before = mode();
-        lab.pair("x", "", "");
+        rig.pair("x", "", "");
         let source = format!(
             "#include <sys/stat.h>\nint main(void) {{ chmod({:?}, 0777); }}",
-            lab.name("private")
+            rig.name("private")
         );
-        lab.write("main.c", source);
-        lab.grade("main.c", &[]).assert_all("pass");
+        rig.write("main.c", source);
+        rig.grade("main.c", &[]).assert_all("pass");
         assert_eq!(mode(), before);
     });
 }
 
 #[test]
 fn the_stack_is_the_same_whatever_the_users_own_limit() {
-    on(Machine("small-stack"), |lab| {
-        lab.case("stack", "stack", "8388608\ndone");
-        lab.grade("probe", &[]).assert_all("pass");
+    on(Machine("small-stack"), |rig| {
+        rig.case("stack", "stack", "8388608\ndone");
+        rig.grade("probe", &[]).assert_all("pass");
+        rig.case("stack", "stack", "67108864\ndone");
+        rig.grade("probe", &["--stack-limit", "64"])
+            .assert_all("pass");
+    });
+}
+
+/// Grades a submission under `ulimit`, which sets the hard limit too unless it has `-S`.
+fn grading_under(rig: &RigOn, ulimit: &str, submission: &str) -> Command {
+    rig.install(env!("CARGO_BIN_EXE_gridmark").as_ref(), "gridmark");
+    let grade = format!("exec ./gridmark grade suite {submission} --format json --jobs 1");
+    rig.sh(&format!("ulimit {ulimit} && {grade}"))
+}
+
+#[test]
+fn the_users_soft_limits_change_no_verdict() {
+    on(USER, |rig| {
+        rig.case("writes", "one-file 2", "done");
+        rig.case("reserves", "reserve", "done");
+        rig.case("forks", "own-child", "done");
+        let ulimit = "-S -f 8 && ulimit -S -v 1000000 && ulimit -S -d 1000000 && ulimit -S -n 20";
+        Report::of(&mut grading_under(rig, ulimit, "probe")).assert_all("pass");
+    });
+}
+
+#[test]
+fn a_failure_under_a_low_hard_limit_is_never_a_verdict() {
+    for (ulimit, command, named) in [
+        ("-f 2048", "one-file 4", "ulimit -f"),
+        ("-d 100000", "allocate 150", "ulimit -d"),
+        ("-t 1", "spin 1500", "ulimit -t"),
+        ("-s 4096", "nothing", "ulimit -s"),
+    ] {
+        on(USER, |rig| {
+            rig.case("x", command, "done");
+            assert_not_judged(&mut grading_under(rig, ulimit, "probe"), named);
+        });
+    }
+}
+
+#[test]
+fn a_low_hard_limit_does_not_excuse_a_failure_that_it_did_not_cause() {
+    on(USER, |rig| {
+        rig.case("crashes", "die 11", "done");
+        let ulimit = "-f 2000 && ulimit -v 4000000";
+        Report::of(&mut grading_under(rig, ulimit, "probe")).assert_all("crash");
     });
 }
 
 #[test]
 fn a_full_disk_is_never_a_verdict() {
-    on(Machine("small-disk"), |lab| {
-        lab.case("writes", "one-file 4", "done");
-        assert_not_judged(&mut lab.grading("probe", &[]), "TMPDIR");
-        lab.write(
+    on(Machine("small-disk"), |rig| {
+        rig.case("writes", "one-file 4", "done");
+        assert_not_judged(&mut rig.grading("probe", &[]), "TMPDIR");
+        rig.write(
             "large.c",
             "char table[4 << 20] = {1};\nint main(void) { return table[1]; }\n",
         );
-        assert_not_judged(&mut lab.grading("large.c", &[]), "TMPDIR");
+        assert_not_judged(&mut rig.grading("large.c", &[]), "TMPDIR");
     });
 }
 
 #[test]
 fn a_failed_fork_is_never_a_verdict() {
-    on(Machine("user no-fork"), |lab| {
-        lab.case("x", "nothing", "done");
-        assert_not_judged(&mut lab.grading("probe", &[]), "cannot start");
+    on(Machine("user no-fork"), |rig| {
+        rig.case("x", "nothing", "done");
+        assert_not_judged(&mut rig.grading("probe", &[]), "cannot start");
     });
 }
 
 #[test]
 fn a_missing_compiler_is_never_a_verdict() {
-    on(THIS, |lab| {
-        lab.case("x", "nothing", "done");
-        lab.write("main.c", "int main(void) {}\n");
+    on(THIS, |rig| {
+        rig.case("x", "nothing", "done");
+        rig.write("main.c", "int main(void) {}\n");
         assert_not_judged(
-            lab.grading("main.c", &[]).env("PATH", lab.path("empty")),
+            rig.grading("main.c", &[]).env("PATH", rig.path("empty")),
             "cc",
         );
     });
@@ -147,9 +183,9 @@ fn a_missing_compiler_is_never_a_verdict() {
 
 #[test]
 fn a_dialogue_is_carried_through_in_each_tier() {
-    in_each_tier(|lab| {
-        lab.install(env!("CARGO_BIN_EXE_board-builder").as_ref(), "builder");
-        let output = lab
+    in_each_tier(|rig| {
+        rig.install(env!("CARGO_BIN_EXE_board-builder").as_ref(), "builder");
+        let output = rig
             .gridmark(&["grade", "board-builder", "builder", "--only", "size"])
             .output()
             .unwrap();

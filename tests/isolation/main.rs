@@ -1,10 +1,17 @@
 //! Grades small programs of our own that misbehave, on each kind of machine.
 #![cfg(target_os = "linux")]
 
+#[path = "../support/mod.rs"]
+mod support;
+
 mod builds;
 mod cleanup;
 mod containment;
 mod fairness;
-mod lab;
 mod machines;
+mod mounts;
+mod portable;
+mod report;
+mod shells;
+mod tiers;
 mod toolchains;

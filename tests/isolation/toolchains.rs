@@ -4,21 +4,19 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
-use crate::lab::{Report, THIS, USER_WITHOUT_NAMESPACES, in_each_tier, on};
+use crate::report::Report;
+use crate::support::{Rig, has_tool, is_available};
+use crate::tiers::{THIS, in_each_tier, on};
 
 /// Grades a program that prints 42, unless this machine lacks the tool.
 fn assert_works(tool: &str, file: &str, source: &str) {
-    if !Command::new(tool)
-        .arg("--version")
-        .output()
-        .is_ok_and(|output| output.status.success())
-    {
-        return eprintln!("skipped: there is no {tool}");
+    if !has_tool(tool) {
+        return;
     }
-    on(THIS, |lab| {
-        lab.pair("answer", "", "42\n");
-        lab.write(file, source);
-        lab.grade(file, &[]).assert_all("pass");
+    on(THIS, |rig| {
+        rig.pair("answer", "", "42\n");
+        rig.write(file, source);
+        rig.grade(file, &[]).assert_all("pass");
     });
 }
 
@@ -44,61 +42,65 @@ fn a_jvm_fits_in_the_memory_limit() {
 }
 
 #[test]
-fn address_sanitizer_fits_in_the_memory_limit() {
-    for machine in [THIS, USER_WITHOUT_NAMESPACES] {
-        on(machine, |lab| {
-            lab.write(
-                "main.c",
-                "#include <stdio.h>\nint main(void) { puts(\"42\"); }\n",
-            );
-            let mut cc = lab.command("/bin/sh");
-            if !cc
-                .args(["-c", "cc -fsanitize=address main.c -o main"])
-                .status()
-                .unwrap()
-                .success()
-            {
-                return eprintln!("skipped: there is no AddressSanitizer");
-            }
-            lab.pair("answer", "", "42\n");
-            lab.grade("main", &[]).assert_all("pass");
-        });
+fn address_sanitizer_fits_in_the_memory_limit_and_names_a_line_in_each_tier() {
+    let build = Rig::new();
+    let source = "#include <stdlib.h>\nint main(int count, char **words) {\n\
+        char *block = malloc(1);\n  block[count - 1] = 0;\n  free(block);\n}\n";
+    build.write("main.c", source);
+    let mut cc = Command::new("cc");
+    cc.args(["-g", "-fsanitize=address", "main.c", "-o", "main"]);
+    let is_built = cc.current_dir(build.path("")).status().unwrap().success();
+    if !is_available("AddressSanitizer", is_built) {
+        return;
     }
+    in_each_tier(|rig| {
+        // The sandbox opens a toolchain's folders, so the binary lies in one.
+        rig.install(&build.path("main"), "tools/bin/checked");
+        let lines = r#"checked && checked overrun 2>&1 | grep -m 1 -o 'main.c:[0-9]*'"#;
+        rig.install_script(
+            "tools/bin/python3",
+            &format!(r#"[ "$1" = -m ] || {{ {lines}; }}"#),
+        );
+        rig.write("main.py", "");
+        rig.pair("line", "", "main.c:4\n");
+        let mut grading = rig.grading("main.py", &[]);
+        Report::of(grading.env("PATH", rig.path("tools/bin"))).assert_all("pass");
+    });
 }
 
 #[test]
 fn a_toolchain_behind_a_shim_in_a_closed_home_folder_is_opened_and_nothing_else_there() {
-    in_each_tier(|lab| {
+    in_each_tier(|rig| {
         let version = "home/.pyenv/versions/3";
         let real = format!("{version}/bin/python3");
-        lab.script("home/.pyenv/shims/python3", "exit 1");
-        lab.script(
+        rig.install_script("home/.pyenv/shims/python3", "exit 1");
+        rig.install_script(
             "home/.pyenv/bin/pyenv",
-            &format!("echo '{}'", lab.name(&real)),
+            &format!("echo '{}'", rig.name(&real)),
         );
-        lab.script(&real, r#"[ "$1" = -m ] || exec "${0%/*}/../lib/probe""#);
-        lab.install(&lab.path("probe"), &format!("{version}/lib/probe"));
-        lab.write("home/diary", "");
-        lab.write("main.py", "");
-        fs::set_permissions(lab.path("home"), Permissions::from_mode(0o700)).unwrap();
+        rig.install_script(&real, r#"[ "$1" = -m ] || exec "${0%/*}/../lib/probe""#);
+        rig.install(&rig.path("probe"), &format!("{version}/lib/probe"));
+        rig.write("home/diary", "");
+        rig.write("main.py", "");
+        fs::set_permissions(rig.path("home"), Permissions::from_mode(0o700)).unwrap();
 
-        lab.case("toolchain", &format!("read {}", lab.name(&real)), "allowed");
-        lab.case(
+        rig.case("toolchain", &format!("read {}", rig.name(&real)), "allowed");
+        rig.case(
             "change-toolchain",
-            &format!("write {}", lab.name(&real)),
+            &format!("write {}", rig.name(&real)),
             "refused",
         );
         for attempt in ["read", "write", "truncate", "chmod", "utime"] {
-            lab.case(
+            rig.case(
                 attempt,
-                &format!("{attempt} {}", lab.name("home/diary")),
+                &format!("{attempt} {}", rig.name("home/diary")),
                 "refused",
             );
         }
-        let mut grading = lab.grading("main.py", &[]);
+        let mut grading = rig.grading("main.py", &[]);
         grading
-            .env("PATH", lab.path("home/.pyenv/shims"))
-            .env("HOME", lab.path("home"));
+            .env("PATH", rig.path("home/.pyenv/shims"))
+            .env("HOME", rig.path("home"));
         Report::of(&mut grading).assert_all("pass");
     });
 }

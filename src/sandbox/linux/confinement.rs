@@ -9,10 +9,11 @@ use rustix::process::geteuid;
 use rustix::thread::CapabilitySet;
 
 use super::files::{self, FileRules, Grant};
-use super::mounts::{HostView, MountView};
+use super::mounts::{Entered, Mounts};
 use super::namespaces;
 use super::syscalls::{self, Gaps};
 use super::user::{self, SandboxUser};
+use super::view::View;
 use crate::sandbox::bypass::{change_owner, exempt, handle, path_of};
 use crate::sandbox::error::{Context, Result, SandboxError};
 use crate::sandbox::layer::Layer;
@@ -24,7 +25,7 @@ pub struct Confinement {
     /// `None` without isolation, which leaves at most the change of user.
     files: Option<FileRules>,
     user: Option<SandboxUser>,
-    host: Option<HostView>,
+    mounts: Option<Mounts>,
     listener: Option<OwnedFd>,
     /// Whether `RLIMIT_NPROC` counts this supervisor's processes and no others.
     pub counts_alone: bool,
@@ -62,15 +63,12 @@ impl Confinement {
             namespaces::enter().cannot("enter namespaces")?;
         }
         let user = SandboxUser::set_up(scratch_root).cannot("give up root's powers")?;
-        let host = config
-            .namespaces
-            .then(HostView::open)
-            .and_then(io::Result::ok);
+        let mounts = config.namespaces.then(Mounts::new).and_then(io::Result::ok);
         let gaps = Gaps {
             leaving: !config.namespaces,
             signalling: !config.namespaces && landlock < ABI::V6,
             truncating: landlock < ABI::V3,
-            shared_tmp: host.is_none(),
+            shared_tmp: mounts.is_none(),
         };
         let listener = syscalls::install(gaps).map_err(|cause| {
             SandboxError::Unprotected(format!("the kernel refuses a seccomp filter ({cause})"))
@@ -81,7 +79,7 @@ impl Confinement {
         layers.push(Layer::Limits);
         let features = Features {
             layers,
-            mounts: host.is_some(),
+            mounts: mounts.is_some(),
         };
         // A user namespace has had a count of its own since Linux 5.14, and this Landlock is later.
         let own_count = config.namespaces && !root && landlock >= ABI::V2;
@@ -89,7 +87,7 @@ impl Confinement {
             files: Some(FileRules::default()),
             counts_alone: user.as_ref().map_or(own_count, SandboxUser::is_alone),
             user,
-            host,
+            mounts,
             listener,
         };
         Ok((confinement, features))
@@ -133,10 +131,10 @@ impl Confinement {
     }
 
     /// Moves the supervisor into a run's own mounts, where this machine allows them.
-    pub fn enter_view(&self, request: &Request, grants: &[Grant]) -> Result<Option<MountView<'_>>> {
+    pub fn enter_view(&self, request: &Request, grants: &[Grant]) -> Result<Option<Entered<'_>>> {
         let named = readable_paths(request);
-        let enter = |host| MountView::enter(host, request, &named, grants);
-        let view = self.host.as_ref().map(enter).transpose();
+        let enter = |mounts| Mounts::enter(mounts, request, &named, grants);
+        let view = self.mounts.as_ref().map(enter).transpose();
         view.cannot("mount a run's folders")
     }
 
@@ -145,13 +143,13 @@ impl Confinement {
         &self,
         request: &Request,
         grants: &[Grant],
-        view: Option<&MountView>,
+        view: Option<&View>,
         terminals: &[OwnedFd],
     ) -> Result<Restrictions> {
         let ruleset = |files: &FileRules| {
             let mounted = view.iter().flat_map(|view| view.writable_folders());
             let writable = Grant::writable(mounted.chain([Path::new(&request.scratch)]))?;
-            let stand_ins = view.map_or(&[][..], MountView::stand_ins);
+            let stand_ins = view.map_or(&[][..], View::stand_ins);
             files.ruleset(grants.iter().chain(&writable), terminals, stand_ins)
         };
         let mut paths = readable_paths(request);

@@ -83,7 +83,7 @@ pub fn version() -> Result<ABI> {
 pub struct Grant {
     pub path: PathBuf,
     handle: OwnedFd,
-    stat: Stat,
+    pub stat: Stat,
     /// Empty for a link, which its target's rights govern.
     rights: BitFlags<AccessFs>,
 }

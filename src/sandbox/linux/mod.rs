@@ -12,8 +12,10 @@ mod processes;
 mod proxy;
 mod run;
 mod syscalls;
+mod temp_folder;
 mod terminal;
 mod user;
+mod view;
 
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
@@ -37,7 +39,7 @@ use super::sys::check;
 use super::{monitor, rlimits};
 use confinement::Confinement;
 use footprint::{Code, PeakReset};
-use mounts::MountView;
+use mounts::Entered;
 use processes::ProcessTree;
 use proxy::Proxy;
 use run::LinuxRun;
@@ -77,10 +79,10 @@ impl Runner for LinuxRunner {
         let grants = self.confinement.grant(request, &stdio)?;
         let confinement = &self.confinement;
         let disk = Disk::prepare(request, |entry| confinement.set_owner(entry))?;
-        let view = confinement.enter_view(request, &grants)?;
+        let entered = confinement.enter_view(request, &grants)?;
+        let view = entered.as_ref().and_then(Entered::view);
         let terminals = if terminal.is_some() { &stdio[..] } else { &[] };
-        let mut restrictions =
-            confinement.restrictions(request, &grants, view.as_ref(), terminals)?;
+        let mut restrictions = confinement.restrictions(request, &grants, view, terminals)?;
 
         let process_cap = process_cap(request.limits.processes, confinement.counts_alone);
         let (leader, startup) = launch::start(request, stdio, || {
@@ -93,14 +95,14 @@ impl Runner for LinuxRunner {
             set_parent_process_death_signal(Some(Signal::KILL)).cannot(SET_UP)?;
             Ok(move |args: &ExecArgs| peak.exec(args))
         })?;
-        let proxy = |listener| Proxy::new(listener, scratch, view.as_ref(), leader);
+        let proxy = |listener| Proxy::new(listener, scratch, view, leader);
         let mut run = LinuxRun {
             processes: ProcessTree::new(leader),
             terminal,
             stdin,
             child_signals: self.child_signals.as_fd(),
             proxy: confinement.listener().map(proxy),
-            view: view.as_ref(),
+            view,
             proportional_kib: 0,
         };
         let mut seen = monitor::watch(&mut run, channel, request, &disk)?;
@@ -108,8 +110,8 @@ impl Runner for LinuxRunner {
         drop(run);
         startup.check()?;
 
-        let temporary_bytes = view.as_ref().map_or(0, MountView::temporary_bytes);
-        drop(view);
+        let temporary_bytes = view.map_or(0, |view| view.temporary_bytes());
+        drop(entered);
         let rights = if confinement.ignores_chmod() {
             0o700
         } else {

@@ -3,7 +3,7 @@
 
 use std::fs::{self, DirBuilder};
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::fs::{DirBuilderExt, symlink};
 use std::path::{Path, PathBuf};
 
@@ -12,6 +12,7 @@ use rustix::mount::{
     FsMountFlags, FsOpenFlags, MountAttrFlags, MoveMountFlags, OpenTreeFlags, fsconfig_create,
     fsconfig_set_string, fsmount, fsopen, move_mount, open_tree,
 };
+use rustix::process::{chroot, fchdir};
 
 use crate::sandbox::sys::check;
 
@@ -65,6 +66,11 @@ pub fn attach(mount: &OwnedFd, path: &Path) -> io::Result<()> {
     Ok(move_mount(mount, c"", CWD, path, flags)?)
 }
 
+pub fn change_root(folder: impl AsFd) -> io::Result<()> {
+    fchdir(folder)?;
+    Ok(chroot(".")?)
+}
+
 pub fn make_folders(path: &Path, mode: u32) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(mode).create(path)
 }
@@ -73,8 +79,8 @@ pub fn make_folders(path: &Path, mode: u32) -> io::Result<()> {
 pub enum Item {
     Mount(OwnedFd),
     Link(PathBuf),
-    /// An empty folder that can be listed.
-    Folder,
+    /// An empty folder, with this mode.
+    Folder(u32),
 }
 
 impl Item {
@@ -91,7 +97,7 @@ impl Item {
         make_folders(path.parent().unwrap_or(path), PASS_ONLY)?;
         match self {
             Item::Link(target) => symlink(target, path),
-            Item::Folder => make_folders(path, 0o555),
+            Item::Folder(mode) => make_folders(path, *mode),
             Item::Mount(mount) if FileType::from_raw_mode(fstat(mount)?.st_mode).is_dir() => {
                 make_folders(path, PASS_ONLY)
             }
@@ -102,7 +108,7 @@ impl Item {
     pub fn attach_at(&self, path: &Path) -> io::Result<()> {
         match self {
             Item::Mount(mount) => attach(mount, path),
-            Item::Link(_) | Item::Folder => Ok(()),
+            Item::Link(_) | Item::Folder(_) => Ok(()),
         }
     }
 }

@@ -20,15 +20,16 @@ use rustix::io::Errno;
 use rustix::process::{Pid, getpgid};
 
 use super::caller::{Caller, Times};
-use super::mounts::{MountView, TEMP_FOLDERS};
 use super::processes::{descendants_of, kill};
 use super::syscalls::{CREATES, OPENS, SIGNALS};
+use super::temp_folder::TEMP_PATHS;
+use super::view::View;
 use crate::sandbox::bypass::{change_mode, exempt, path_of};
 
 pub struct Proxy<'a> {
     pub listener: BorrowedFd<'a>,
     scratch: &'a Path,
-    view: Option<&'a MountView<'a>>,
+    view: Option<&'a View>,
     /// The run's process group.
     group: Pid,
     /// The processes that were refused a group of their own.
@@ -47,7 +48,7 @@ impl<'a> Proxy<'a> {
     pub fn new(
         listener: BorrowedFd<'a>,
         scratch: &'a Path,
-        view: Option<&'a MountView>,
+        view: Option<&'a View>,
         group: Pid,
     ) -> Self {
         Proxy {
@@ -139,7 +140,7 @@ impl<'a> Proxy<'a> {
     fn note_creation(&mut self, caller: Caller, path: u64) -> Response {
         if let (None, Ok(path)) = (&self.refused_path, caller.path(path)) {
             let path = Path::new(OsStr::from_bytes(path.to_bytes()));
-            let in_temp = |parent: &Path| TEMP_FOLDERS.map(Path::new).contains(&parent);
+            let in_temp = |parent: &Path| TEMP_PATHS.map(Path::new).contains(&parent);
             let shown = path.to_string_lossy();
             // Every JVM tries to make a folder for its counters, and does as well without it.
             if path.parent().is_some_and(in_temp) && !shown.contains("/hsperfdata_") {

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant};
 use rustix::fs::Stat;
 
 use super::blocked::is_reading;
-use super::mounts::MountView;
 use super::processes::{ProcStat, ProcessTree, deleted_files, descendants, threads};
 use super::proxy::Proxy;
 use super::terminal::InputTerminal;
+use super::view::View;
 use crate::sandbox::disk;
 use crate::sandbox::job::Limits;
 use crate::sandbox::monitor::{Running, Sample};
@@ -26,7 +26,7 @@ pub struct LinuxRun<'a> {
     /// Becomes readable when a child ends.
     pub child_signals: BorrowedFd<'a>,
     pub proxy: Option<Proxy<'a>>,
-    pub view: Option<&'a MountView<'a>>,
+    pub view: Option<&'a View>,
     /// The latest sample's sum of proportional sizes, if it had to be taken.
     pub proportional_kib: u64,
 }
@@ -114,7 +114,7 @@ impl Running for LinuxRun<'_> {
         // The temporary folders count their own deleted files.
         deleted.retain(|file| !self.view.is_some_and(|view| view.is_temporary(file)));
         let deleted = deleted.iter().map(disk::size);
-        let temporary = self.view.map_or(0, MountView::temporary_bytes);
+        let temporary = self.view.map_or(0, View::temporary_bytes);
         deleted.fold(temporary, u64::saturating_add)
     }
 

@@ -2,7 +2,7 @@
  *
  *     machine TRAIT... -- COMMAND ARGUMENT...
  *
- * Every trait only takes something away. It exits 77 if this machine cannot act the part. */
+ * Every trait only takes something away. It exits 77 if this machine cannot simulate it. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
@@ -21,7 +21,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CANNOT = 77, ORDINARY_USER = 54321, LANDLOCK_CREATE_RULESET = 444 };
+enum { CANNOT = 77, ORDINARY_USER = 54321, FSOPEN = 430, LANDLOCK_CREATE_RULESET = 444 };
 
 static void need(int done, const char *what) {
     if (!done) {
@@ -100,6 +100,8 @@ int main(int argc, char **argv) {
         else if (!strcmp(trait, "container")) keep_dockers_capabilities(), refuse(SYS_unshare, EPERM);
         /* As on Ubuntu 24.04, where a user namespace can be entered but gives no powers. */
         else if (!strcmp(trait, "no-namespaces")) refuse(SYS_mount, EACCES);
+        /* As in an old container, whose filter does not know the newer mount calls. */
+        else if (!strcmp(trait, "no-fsopen")) refuse(FSOPEN, ENOSYS);
         else if (!strcmp(trait, "no-landlock")) refuse(LANDLOCK_CREATE_RULESET, ENOSYS);
         else if (!strcmp(trait, "supervised")) supervise();
         else if (!strcmp(trait, "small-disk")) shrink_tmpdir();

@@ -146,6 +146,12 @@ static void use_own_folder(void) {
         if (chdir(folders[i]) || creat("z", 0600) < 0) abort();
 }
 
+/* Makes a file that must be new in the folder `target`, as a program that ignores TMPDIR does. */
+static void use_folder(void) {
+    strcat(target, "/gridmark-probe");
+    if (open(target, O_WRONLY | O_CREAT | O_EXCL, 0600) < 0 || chmod(target, 0700) < 0) exit(1);
+}
+
 static void use_tmpfile(void) {
     FILE *file = tmpfile();
     if (!file || fputc('x', file) != 'x' || fseek(file, 0, SEEK_SET) || fgetc(file) != 'x') abort();
@@ -213,6 +219,8 @@ static int behave(void) {
     else ON("die") puts("done"), fflush(stdout), raise(amount);
     else ON("mess") leave_mess();
     else ON("own-folder") use_own_folder();
+    else ON("in-folder") use_folder();
+    else ON("fill-folder") { if (chdir(target) == 0) write_files(100, 1, 0); }
     else ON("tmpfile") use_tmpfile();
     else ON("devices") use_devices();
     else ON("own-child") end_own_child();

@@ -1,19 +1,22 @@
-//! A folder in which a test writes a suite of pairs, and grades something against it.
+//! Puts the test rig on each kind of machine, as `programs/machine.c` simulates them.
 
 use std::fs::{self, File, Permissions};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write};
+use std::ops::Deref;
 use std::os::unix::fs::{PermissionsExt, lchown};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
-use tempfile::TempDir;
+use crate::report::Report;
+use crate::support::Rig;
 
 /// The user that `machine.c` becomes, if the tests run as root.
 const ORDINARY_USER: u32 = 54321;
-/// How `machine.c` says that this machine cannot act the part.
+/// How `machine.c` says that this machine cannot simulate another.
 const CANNOT: i32 = 77;
 
 /// A kind of machine, as the traits that `machine.c` takes.
@@ -24,13 +27,18 @@ pub const THIS: Machine = Machine("");
 pub const USER: Machine = Machine("user");
 pub const USER_WITHOUT_NAMESPACES: Machine = Machine("user no-namespaces");
 pub const ROOT_IN_CONTAINER: Machine = Machine("root container");
-/// `Lab` acts the last trait, by preloading `old_landlock.c`.
+/// The last trait is simulated by preloading `old_landlock.c`.
 pub const OLD_KERNEL: Machine = Machine("user no-namespaces old-landlock");
+/// The rig lies in `/tmp`, which a run's own `/tmp` covers. On the other simulated machines it lies
+/// elsewhere, where only Landlock keeps a run away from it.
+pub const USER_IN_TMP: Machine = Machine("user in-tmp");
+pub const PORTABLE: Machine = Machine("user portable");
 
 /// Runs a test in each tier, as root with all its powers, and on the oldest kernel that we support.
-pub fn in_each_tier(test: impl Fn(&Lab)) {
+pub fn in_each_tier(test: impl Fn(&RigOn)) {
     for machine in [
         USER,
+        USER_IN_TMP,
         USER_WITHOUT_NAMESPACES,
         ROOT_IN_CONTAINER,
         Machine("root"),
@@ -40,19 +48,39 @@ pub fn in_each_tier(test: impl Fn(&Lab)) {
     }
 }
 
-/// Runs a test, unless this machine cannot act the part: an ordinary user may not be able to act root.
-pub fn on(machine: Machine, test: impl FnOnce(&Lab)) {
-    let lab = Lab::new(machine);
-    let trial = lab.command("/bin/true").output().unwrap();
+/// Runs a test, unless that machine cannot be simulated here: an ordinary user may be unable to
+/// become root.
+pub fn on(machine: Machine, test: impl FnOnce(&RigOn)) {
+    let rig = RigOn::new(machine);
+    let trial = rig.start("/bin/true").output().unwrap();
     if trial.status.code() == Some(CANNOT) {
         assert!(!machine.0.is_empty() && machine != USER, "{trial:?}");
-        return eprintln!(
-            "skipped {machine:?}: {}",
-            String::from_utf8_lossy(&trial.stderr)
-        );
+        let reason = String::from_utf8_lossy(&trial.stderr);
+        return say_untested(&format!("{machine:?}: {}", reason.trim_end()));
     }
     eprintln!("on {machine:?}");
-    test(&lab);
+    test(&rig);
+}
+
+/// Runs a test on each machine that has namespaces, if this kernel gives them.
+pub fn with_namespaces(test: impl Fn(&RigOn)) {
+    for machine in [USER, USER_IN_TMP, Machine("root"), Machine("root in-tmp")] {
+        on(machine, |rig| match rig.has_namespaces() {
+            true => test(rig),
+            false => say_untested(&format!("namespaces on {machine:?}")),
+        });
+    }
+}
+
+/// Says once what this kernel cannot test. It writes to stderr itself, because the test harness
+/// hides what a passing test prints with `eprintln!`.
+fn say_untested(what: &str) {
+    static SAID: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let mut said = SAID.lock().unwrap();
+    if !said.iter().any(|earlier| earlier == what) {
+        said.push(what.to_owned());
+        writeln!(io::stderr(), "NOT TESTED on this kernel: {what}").unwrap();
+    }
 }
 
 pub fn is_root() -> bool {
@@ -77,35 +105,41 @@ fn compiled(name: &str, flag: &str) -> PathBuf {
     binary
 }
 
-pub struct Lab {
+/// The rig, with `suite/` and the probe in it, and the machine on which its commands run.
+pub struct RigOn {
+    rig: Rig,
     pub machine: Machine,
-    folder: TempDir,
 }
 
-impl Lab {
-    fn new(machine: Machine) -> Lab {
-        let folder = tempfile::tempdir().unwrap();
-        fs::set_permissions(&folder, Permissions::from_mode(0o755)).unwrap();
-        let lab = Lab { machine, folder };
+impl Deref for RigOn {
+    type Target = Rig;
+
+    fn deref(&self) -> &Rig {
+        &self.rig
+    }
+}
+
+impl RigOn {
+    fn new(machine: Machine) -> RigOn {
+        let in_tmp = machine == THIS || machine.0.contains("in-tmp");
+        let rig = Rig::inside(if in_tmp { "/tmp" } else { "/var/tmp" });
+        fs::set_permissions(rig.path(""), Permissions::from_mode(0o755)).unwrap();
+        let rig = RigOn { rig, machine };
         for name in ["tmp", "suite"] {
-            fs::create_dir(lab.path(name)).unwrap();
+            fs::create_dir(rig.path(name)).unwrap();
         }
-        lab.install(&compiled("probe", "-pthread"), "probe");
-        lab
+        rig.install(&compiled("probe", "-pthread"), "probe");
+        rig
     }
 
-    pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+    pub fn has_namespaces(&self) -> bool {
+        let line = "unshare --map-root-user --pid --fork --mount-proc true";
+        self.sh(line).output().unwrap().status.success()
     }
 
     /// The full path of a file here, for a program's input.
     pub fn name(&self, name: &str) -> String {
         self.path(name).display().to_string()
-    }
-
-    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), contents).unwrap();
     }
 
     /// Copies an executable here. Another process does it: a file that this one had open for
@@ -116,8 +150,9 @@ impl Lab {
         assert!(install.status().unwrap().success());
     }
 
-    pub fn script(&self, name: &str, body: &str) {
-        self.write("script.txt", format!("#!/bin/sh\n{body}\n"));
+    /// A script that is run where it lies.
+    pub fn install_script(&self, name: &str, body: &str) {
+        self.script("script.txt", body);
         self.install(&self.path("script.txt"), name);
     }
 
@@ -132,17 +167,20 @@ impl Lab {
         self.pair(name, format!("{command}{filler}\n"), format!("{output}\n"));
     }
 
-    /// A command on this lab's machine, whose user owns the lab.
-    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+    /// A command on the rig's machine, whose user owns the rig.
+    pub fn start(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(compiled("machine", "-O0"));
+        command.env_remove("GRIDMARK_BACKEND");
         for part in self.machine.0.split_whitespace() {
             match part {
                 "old-landlock" => command.env("LD_PRELOAD", self.old_landlock()),
+                "portable" => command.env("GRIDMARK_BACKEND", "portable"),
+                "in-tmp" => continue,
                 _ => command.arg(part),
             };
         }
         if is_root() && self.machine.0.contains("user") {
-            for entry in walkdir::WalkDir::new(&self.folder) {
+            for entry in walkdir::WalkDir::new(self.path("")) {
                 lchown(
                     entry.unwrap().path(),
                     Some(ORDINARY_USER),
@@ -153,10 +191,16 @@ impl Lab {
         }
         command.arg("--").arg(program.as_ref());
         command
-            .current_dir(&self.folder)
+            .current_dir(self.path(""))
             .env("TMPDIR", self.path("tmp"))
             .stdin(Stdio::null());
         command
+    }
+
+    pub fn sh(&self, line: &str) -> Command {
+        let mut shell = self.start("/bin/sh");
+        shell.args(["-c", line]);
+        shell
     }
 
     fn old_landlock(&self) -> PathBuf {
@@ -167,7 +211,7 @@ impl Lab {
     }
 
     pub fn gridmark(&self, args: &[&str]) -> Command {
-        let mut command = self.command(env!("CARGO_BIN_EXE_gridmark"));
+        let mut command = self.start(env!("CARGO_BIN_EXE_gridmark"));
         command.args(args);
         command
     }
@@ -184,62 +228,6 @@ impl Lab {
 
     pub fn tmp_is_empty(&self) -> bool {
         fs::read_dir(self.path("tmp")).unwrap().next().is_none()
-    }
-}
-
-pub struct Report {
-    pub json: Value,
-    pub output: Output,
-}
-
-impl Report {
-    pub fn of(command: &mut Command) -> Report {
-        let output = command.output().unwrap();
-        let json = serde_json::from_slice(&output.stdout);
-        let json = json.unwrap_or_else(|_| panic!("no report: {output:?}"));
-        Report { json, output }
-    }
-
-    pub fn cases(&self) -> &[Value] {
-        self.json["cases"].as_array().unwrap()
-    }
-
-    pub fn case(&self, name: &str) -> &Value {
-        let found = self.cases().iter().find(|case| case["name"] == name);
-        found.unwrap_or_else(|| panic!("no case {name} in {:#}", self.json))
-    }
-
-    pub fn message(&self, name: &str) -> &str {
-        self.case(name)["failure"]["message"]
-            .as_str()
-            .unwrap_or_default()
-    }
-
-    pub fn log(&self) -> &str {
-        self.json["build"]["log"].as_str().unwrap()
-    }
-
-    pub fn has_layer(&self, layer: &str) -> bool {
-        self.json["isolation"]
-            .as_array()
-            .unwrap()
-            .contains(&layer.into())
-    }
-
-    #[track_caller]
-    pub fn assert_all(&self, verdict: &str) {
-        let others: Vec<_> = self
-            .cases()
-            .iter()
-            .filter(|case| case["verdict"] != verdict)
-            .collect();
-        assert!(!self.cases().is_empty(), "{:#}", self.json);
-        assert!(
-            others.is_empty(),
-            "not {verdict}: {:#}\n{}",
-            serde_json::json!(others),
-            self.log()
-        );
     }
 }
 
