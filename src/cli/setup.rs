@@ -128,7 +128,8 @@ impl Setup {
             strict: cases.strict,
             seed: cases.seed,
             provided: machine.provide.clone(),
-            suite_arguments: vec![suite_argument.to_owned()],
+            suite_arguments: [vec![suite_argument.to_owned()], suite.flags_to_find_cases()]
+                .concat(),
             driver: Some(&builtin::DRIVER),
             ..Options::default()
         };

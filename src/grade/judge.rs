@@ -15,7 +15,7 @@ use crate::submission::Program;
 use crate::suite::{Case, CaseKind, Suite};
 
 /// Stop retrying a program's wall time-outs once this many retries have also timed out.
-const MOST_FUTILE_RETRIES: usize = 1;
+const MOST_FUTILE_RETRIES: usize = 2;
 
 pub struct Judge<'a> {
     pub suite: &'a Suite,

@@ -105,11 +105,15 @@ impl<'a> Setup<'a> {
             return Ok(());
         }
         let (name, how) = (&case.name, describe(seen.status, &limits));
-        let said = text::excerpt(&seen.stderr, 8, Keep::End);
+        let said = if case.hidden {
+            String::new()
+        } else {
+            text::excerpt(&seen.stderr, 8, Keep::End)
+        };
         let failed = || {
             Unjudged::new(
                 format!("the `before` line of case {name} {how}\n{said}"),
-                format!("Mend that line, at {}.", case.place),
+                "Mend that line in the suite.",
             )
         };
         Err(shell.missing_tool(&seen).unwrap_or_else(failed).into())

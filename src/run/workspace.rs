@@ -123,11 +123,10 @@ impl<'a> Workspace<'a> {
             return run(&job);
         }
         let mut env: Vec<(String, OsString)> = job.env.to_vec();
-        for (_, options) in env.iter_mut().filter(|(name, _)| is_sanitizer(name)) {
-            options.push(format!(
-                ":log_path='{}'",
-                self.root().join(SANITIZER_LOG).display()
-            ));
+        // GCC's UBSan starts at its first report and empties its log, so each has a file of its own.
+        for (name, options) in env.iter_mut().filter(|(name, _)| is_sanitizer(name)) {
+            let log = self.root().join(format!("{SANITIZER_LOG}.{name}"));
+            options.push(format!(":log_path='{}'", log.display()));
         }
         let mut seen = run(&Job { env: &env, ..job })?;
         let entries = fs::read_dir(self.root()).into_iter().flatten().flatten();
@@ -135,7 +134,7 @@ impl<'a> Workspace<'a> {
             .filter_map(|entry| entry.file_name().into_string().ok())
             .collect();
         names.retain(|name| name.starts_with(SANITIZER_LOG));
-        // A log's name ends with its process's number, so this is the order in which they started.
+        // AddressSanitizer's come first, and each sanitizer's in the order of their processes' numbers.
         names.sort_by_key(|name| (name.len(), name.clone()));
         let mut room = LARGEST_LOG;
         for name in names {
