@@ -1,22 +1,15 @@
 //! `gridmark doctor`.
 
+use rayon::prelude::*;
+
 use super::{Exit, print};
+use crate::explain;
 use crate::report::layout::Page;
-use crate::sandbox::{Isolation, Layer, Sandbox, SandboxError, Tool};
-use crate::submission::Language;
+use crate::sandbox::{Isolation, Layer, Limits, Sandbox, SandboxError, Tool};
+use crate::submission::{Builder, Language, SubmissionError};
+use crate::suite::Recipe;
 
-/// What each tool is for, and the names that it goes by.
-const TOOLS: [(&str, &[&str]); 7] = [
-    ("C", Language::C.tools()),
-    ("C++", Language::Cpp.tools()),
-    ("Makefiles", &["make"]),
-    ("Rust", Language::Rust.tools()),
-    ("Python", Language::Python.tools()),
-    ("Java", Language::Java.tools()),
-    ("Memory checks", &["valgrind"]),
-];
-
-/// Say which compilers and isolation layers this machine offers
+/// Say which compilers work on this machine, and which isolation layers it offers
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  gridmark doctor")]
 pub struct Args {}
@@ -30,30 +23,71 @@ impl Args {
             }
             sandbox => (sandbox?, None),
         };
-        let active = sandbox.layers();
+        let (checks, sanitizers) = rayon::join(
+            || -> Vec<_> {
+                Language::ALL
+                    .par_iter()
+                    .map(|&language| check(&sandbox, language))
+                    .collect()
+            },
+            || explain::check(&sandbox),
+        );
+        let (mut tools, faults): (Vec<_>, Vec<_>) = checks.into_iter().unzip();
+        tools.push(["Makefiles".to_owned(), place(&["make"])]);
+        tools.push(["Memory checks".to_owned(), place(&["valgrind"])]);
+        let sanitizers = match sanitizers {
+            Ok(()) => "work".to_owned(),
+            Err(why) => format!("do not work, so C and C++ crashes get no line: {why}"),
+        };
+        tools.push(["Sanitizers".to_owned(), sanitizers]);
+
         let mut page = Page::default();
         page.line("Tools");
-        page.table(&TOOLS.map(tool_row));
+        page.table(&tools);
         page.gap();
         page.line("Isolation");
+        let active = sandbox.layers();
         page.table(&Layer::ALL.map(|layer| {
             let is_on = active.iter().any(|name| name == layer.name());
-            [
-                layer.name(),
-                if is_on { "on" } else { "off" },
-                layer.purpose(),
-            ]
-            .map(String::from)
+            let state = if is_on { "on" } else { "off" };
+            [layer.name(), state, layer.purpose()].map(String::from)
         }));
+        for fault in faults.iter().flatten() {
+            page.gap();
+            page.line(fault.to_string());
+        }
         print(&page.finish())?;
         unprotected.map_or(Ok(Exit::Success), |error| Err(error.into()))
     }
 }
 
-fn tool_row((purpose, names): (&str, &[&str])) -> [String; 2] {
-    let place = match names.iter().find_map(|name| Tool::find(name)) {
+/// A language's row, and why its control run failed, if it is installed and that did.
+fn check(sandbox: &Sandbox, language: Language) -> ([String; 2], Option<SubmissionError>) {
+    let builder = Builder {
+        sandbox,
+        recipe: &Recipe::default(),
+        provided: &[],
+    };
+    let is_installed = find(language.tools()).is_some();
+    let fault = is_installed.then(|| builder.control_run(language, Limits::DEFAULT).err());
+    let state = if matches!(fault, Some(Some(_))) {
+        " does not work"
+    } else {
+        ""
+    };
+    (
+        [language.to_string(), place(language.tools()) + state],
+        fault.flatten(),
+    )
+}
+
+fn find(names: &[&str]) -> Option<Tool> {
+    names.iter().find_map(|name| Tool::find(name))
+}
+
+fn place(names: &[&str]) -> String {
+    match find(names) {
         Some(tool) => crate::text::escape(tool.path.as_os_str().as_encoded_bytes()),
         None => format!("not found: {}", names.join(", ")),
-    };
-    [purpose.to_owned(), place]
+    }
 }

@@ -43,10 +43,8 @@ impl<'a> Candidates<'a> {
         if kept.is_empty() {
             return;
         }
-        for source in dropped
-            .into_iter()
-            .filter(|source| source.entry == Entry::Yes)
-        {
+        let is_rival = |source: &&Source| source.entry == Entry::Yes || basis == Basis::Guess;
+        for source in dropped.into_iter().filter(is_rival) {
             self.passed_over.push((source.path.clone(), why));
             self.rivals
                 .extend((basis == Basis::Guess).then_some(&*source.path));
@@ -70,14 +68,7 @@ pub fn choose<'a>(
         passed_over: Vec::new(),
         rivals: Vec::new(),
     };
-    field.drop(Basis::Evidence, "written for a test or build tool", |s| {
-        s.is_test
-    });
-    let best = field.left.iter().map(|source| source.entry).max();
-    field.drop(Basis::Evidence, "", |source| Some(source.entry) < best);
-    if best == Some(Entry::No) {
-        field.left.truncate(1);
-    }
+    by_entry_point(&mut field);
     if field.left.len() > 1 {
         by_suite(&mut field, &top, recipe);
         by_code_and_names(&mut field, root, files, sources, &top, recipe);
@@ -104,6 +95,32 @@ pub fn choose<'a>(
         passed_over: field.passed_over,
         doubt,
     })
+}
+
+fn by_entry_point(field: &mut Candidates) {
+    const TEST: &str = "written for a test framework or a build tool";
+    let others = field.left.iter().filter(|source| !source.is_test);
+    match others.map(|source| source.entry).max() {
+        Some(Entry::Yes) => field.drop(Basis::Evidence, TEST, |source| source.is_test),
+        Some(Entry::Possible) => field.drop(Basis::Guess, TEST, |source| source.is_test),
+        _ => {}
+    }
+    let best = field.left.iter().map(|source| source.entry).max();
+    let is_weaker = |source: &Source| Some(source.entry) < best;
+    let may_start = |source: &Source| source.entry == Entry::Possible && source.reads_input;
+    field.drop(Basis::Evidence, "", |source| {
+        is_weaker(source) && !may_start(source)
+    });
+    field.drop(Basis::Guess, "less clearly an entry point", is_weaker);
+    // Any Python file can be run, so none stands for the rest.
+    if best == Some(Entry::No)
+        && field
+            .left
+            .iter()
+            .all(|source| source.language != Language::Python)
+    {
+        field.left.truncate(1);
+    }
 }
 
 fn own_part<'a>(source: &'a Source, top: &Path) -> &'a Path {
@@ -142,6 +159,18 @@ fn by_code_and_names(
 ) {
     let takes_input = |source: &Source| sources.reached_from(source).iter().any(|s| s.reads_input);
     let is_side = |source: &Source| has_side_name(own_part(source, top), &recipe.main);
+    let programs: Vec<_> = (field.left.iter().copied())
+        .filter(|s| !is_side(s) && takes_input(s))
+        .collect();
+    field.drop(
+        Basis::Evidence,
+        "a test or a tool that takes no input",
+        |source| {
+            let tries_out =
+                |program: &&Source| !takes_input(source) || sources.reaches(source, &program.path);
+            is_side(source) && !source.reads_input && programs.iter().any(tries_out)
+        },
+    );
     field.drop(Basis::Guess, "prints without taking any input", |source| {
         source.prints && !takes_input(source)
     });

@@ -1,6 +1,7 @@
 //! Programs that we do not recognise: a suite's own commands, and executables.
 
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::build_dir::{BuildDir, Made};
@@ -19,6 +20,14 @@ pub fn ready_made(dir: &mut BuildDir, name: &Path) -> Result<Start, SubmissionEr
     if paths::magic(&start.executable)?.starts_with(b"#!") {
         start.runtime = Runtime::Other;
         let script = paths::read_text(&start.executable)?;
+        // With CRLF, the interpreter's name would end in a carriage return.
+        if fs::read(&start.executable)?
+            .split(|&byte| byte == b'\n')
+            .next()
+            .is_some_and(|line| line.ends_with(b"\r"))
+        {
+            fs::write(&start.executable, &script)?;
+        }
         let mut words = script[2..].lines().take(1).flat_map(str::split_whitespace);
         if let Some(interpreter) =
             words.find(|word| !word.ends_with("/env") && !word.starts_with('-'))

@@ -7,9 +7,9 @@ use super::error::{SubmissionError, Unjudged};
 use super::language::{Language, is_header};
 use super::languages::{self, c, java, python, rust};
 use super::plan::{BuildPlan, Method};
-use super::source::{Entry, Source, Sources};
+use super::source::{Entry, Source, Sources, has_side_name};
 use super::stage::Staged;
-use super::{added, command, make, paths};
+use super::{added, archive, command, make, paths};
 use crate::suite::Recipe;
 
 /// `added` are those of `files` that are the instructor's. `source` is the user's choice.
@@ -21,15 +21,7 @@ pub fn plan(
     source: Option<&Path>,
 ) -> Result<BuildPlan, SubmissionError> {
     if let Some(name) = &staged.executable {
-        let plan = BuildPlan::new(
-            Method::Executable(name.clone()),
-            PathBuf::new(),
-            "it is ready to run",
-        );
-        return Ok(BuildPlan {
-            main: Some(name.clone()),
-            ..plan
-        });
+        return Ok(ready_made(name));
     }
     let root = staged.root();
     // Hidden folders hold an editor's or a tool's files.
@@ -65,11 +57,33 @@ pub fn plan(
         return Ok(plan);
     }
     if visible.iter().all(|file| Language::of(file).is_none()) {
-        return Err(no_sources(staged, files).into());
+        let is_script = |file: &&Path| {
+            paths::magic(&root.join(file)).is_ok_and(|magic| magic.starts_with(b"#!"))
+        };
+        let scripts: Vec<_> = narrow(&visible, source)?
+            .into_iter()
+            .filter(is_script)
+            .collect();
+        let [script] = scripts[..] else {
+            return Err(no_sources(staged, files).into());
+        };
+        // It may only be there to build or start work that we do not recognise.
+        let reason = format!(
+            "{} was run for want of any source that gridmark builds",
+            script.display()
+        );
+        let remedy = "Give the suite a `command` and a `run`, under [build] in suite.toml.";
+        return Ok(BuildPlan {
+            doubt: (visible.len() > 1).then(|| Unjudged::new(reason, remedy)),
+            ..ready_made(script)
+        });
     }
     let chosen = narrow(&visible, source)?;
     let is_candidate = |s: &&Source| !is_header(&s.path) && chosen.contains(&&*s.path);
-    let instructors = added::mains(&sources, added);
+    let mut instructors = added::mains(&sources, added);
+    if instructors.iter().any(is_candidate) {
+        instructors.retain(is_candidate);
+    }
     let candidates: Vec<_> = match instructors.is_empty() {
         true => (sources.iter().filter(is_candidate))
             .filter(|s| is_own(&&*s.path) || s.entry == Entry::No)
@@ -99,6 +113,17 @@ pub fn plan(
         plan.doubt = unread_code(&plan, &visible, added);
     }
     Ok(plan)
+}
+
+fn ready_made(file: &Path) -> BuildPlan {
+    let (method, home) = (
+        Method::Executable(file.into()),
+        paths::folder_of(file).into(),
+    );
+    BuildPlan {
+        main: Some(file.into()),
+        ..BuildPlan::new(method, home, "it is ready to run")
+    }
 }
 
 /// Of two languages in one submission, the one that its program is likelier to be in.
@@ -198,6 +223,7 @@ fn direct(
 fn unread_code(plan: &BuildPlan, files: &[PathBuf], added: &[PathBuf]) -> Option<Unjudged> {
     const UNREAD: &str = "7z rar ipynb cs go hs kt lua ml pas php pl rb rkt scala swift ts js";
     let unread: Vec<_> = UNREAD.split(' ').collect();
+    let is_side = has_side_name(plan.main.as_ref()?.file_name()?.as_ref(), &[]);
     // Generated documentation is full of scripts.
     let has_pages = files
         .iter()
@@ -210,6 +236,7 @@ fn unread_code(plan: &BuildPlan, files: &[PathBuf], added: &[PathBuf]) -> Option
                 Language::of(file).is_some_and(|language| language != Language::Python);
             let is_page_script = has_pages && paths::has_extension(file, &["js"]);
             (paths::has_extension(file, &unread) && !is_page_script)
+                || (is_side && archive::is_archive(file))
                 || (is_compiled && plan.language == Some(Language::Python))
         })?;
     let (main, other) = (plan.main.as_ref()?.display(), other.display());

@@ -14,6 +14,8 @@ use crate::text;
 pub enum Diagnosis {
     /// What the program died of, such as "an uncaught NameError: name 'x' is not defined". Escaped.
     Crash(String),
+    /// The JVM's heap was full, which is how a Java program meets the memory limit.
+    OutOfMemory,
     /// It holds only for a case that fails, since a program may do without what it missed.
     Unjudged(Unjudged),
 }
@@ -24,6 +26,11 @@ impl Program {
             return None;
         }
         let said = text::decode(stderr);
+        if regex!(r#"Exception in thread "[^"\n]*" java.lang.OutOfMemoryError: Java heap space"#)
+            .is_match(&said)
+        {
+            return Some(Diagnosis::OutOfMemory);
+        }
         let excuse = missing(&said, self).or_else(|| self.shut_out(&said));
         let crash = || {
             crash(status, &said).map(|cause| {
@@ -104,14 +111,22 @@ fn missing(said: &str, program: &Program) -> Option<Unjudged> {
 
 /// Each runtime marks an uncaught error in a way that logging a caught one does not.
 fn crash(status: Status, said: &str) -> Option<String> {
+    // The next command of a pipeline, such as `head`, stopped reading.
+    if said.contains("BrokenPipeError") || said.contains("failed printing to stdout: Broken pipe") {
+        return None;
+    }
     let sanitizer = regex!(
-        r"(?m)^==\d+== ?(?:ERROR|WARNING): (\w+Sanitizer: [\w-]+(?: memory leaks)?)|^\S+:\d+:\d+: (runtime error: .*)"
+        r"(?m)^==\d+== ?(?:ERROR|WARNING): (\w+Sanitizer: [\w-]+(?: memory leaks)?)|^\S+\.(?:c|cc|cpp|cxx|h|hpp):\d+:\d+: (runtime error: .*)"
     );
     if let Some(found) = sanitizer.captures(said) {
         return Some(format!(
             "a sanitizer's report: {}",
             found.extract::<1>().1[0]
         ));
+    }
+    // The error was in a thread or a child process, and the program went on to succeed.
+    if status == Status::Exited(0) {
+        return None;
     }
     if let Some((_, traceback)) = said.rsplit_once(UNCAUGHT) {
         // The last of a chain of exceptions is the one that was not caught.
@@ -123,10 +138,10 @@ fn crash(status: Status, said: &str) -> Option<String> {
             .find(|line| !line.is_empty() && !line.starts_with(' '));
         return Some(format!("an uncaught {}", error.unwrap_or("exception")));
     }
-    let java = regex!(r#"Exception in thread "([^"\n]*)" (?:[a-z]\w*\.)*([^\n]+)(?s:.*?)\n\tat "#);
-    let is_fatal = |thread: &str| thread == "main" || status != Status::Exited(0);
-    if let Some(found) = java.captures_iter(said).find(|found| is_fatal(&found[1])) {
-        return Some(format!("an uncaught {}", &found[2]));
+    let java = regex!(r#"Exception in thread "[^"\n]*" (?:[a-z]\w*\.)*([^\n]+)(?s:.*?)\n\tat "#);
+
+    if let Some(found) = java.captures(said) {
+        return Some(format!("an uncaught {}", &found[1]));
     }
     let panic = regex!(r"thread '[^'\n]*' (?:\(\d+\) )?panicked at [^\n]*:\d+:\d+:\n(.*)");
     let found = panic

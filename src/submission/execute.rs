@@ -39,9 +39,27 @@ pub fn execute(dir: &mut BuildDir, plan: &BuildPlan, recipe: &Recipe, files: &[P
     if !matches!(plan.method, Method::Executable(_) | Method::Nothing) {
         includes::fix_spelling(&dir.root, files)?;
     }
-    if links_both_mains(plan, recipe) {
+    let is_our_link = matches!(plan.method, Method::C(_) | Method::VisualCpp(_));
+    if is_our_link {
         added::rename_mains(&dir.root, &plan.replaced_mains)?;
     }
+    let start = run_method(dir, plan, recipe, files)?;
+    // Commands that are not ours may make a program of each main, and then neither is touched.
+    let clashes = || c::duplicate_symbol(&dir.log_text()).is_some_and(|symbol| symbol == "main");
+    if start.is_none()
+        && !is_our_link
+        && !plan.replaced_mains.is_empty()
+        && clashes()
+        && !paths::has_links(&dir.root)
+    {
+        added::rename_mains(&dir.root, &plan.replaced_mains)?;
+        dir.log.clear();
+        return run_method(dir, plan, recipe, files);
+    }
+    Ok(start)
+}
+
+fn run_method(dir: &mut BuildDir, plan: &BuildPlan, recipe: &Recipe, files: &[PathBuf]) -> Made {
     match &plan.method {
         Method::Nothing => {
             // The cases' lines may call the compiler or the interpreter of any of its sources.
@@ -61,18 +79,5 @@ pub fn execute(dir: &mut BuildDir, plan: &BuildPlan, recipe: &Recipe, files: &[P
         Method::Rust(plan) => rust::build(dir, plan),
         Method::Java(plan) => java::build(dir, plan),
         Method::Python(plan) => python::build(dir, plan),
-    }
-}
-
-/// Whether the student's `main` and the instructor's go into one executable. Commands that are not
-/// ours may make a program of each, and then neither is touched.
-fn links_both_mains(plan: &BuildPlan, recipe: &Recipe) -> bool {
-    match &plan.method {
-        Method::C(_) | Method::VisualCpp(_) | Method::Make(_) => true,
-        Method::Command(_) => recipe
-            .command
-            .iter()
-            .any(|command| command.matches("-o").count() < 2),
-        _ => false,
     }
 }

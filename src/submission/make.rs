@@ -140,6 +140,22 @@ pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &Plan, files: &[PathBuf]
         None if new.is_empty() => return nothing_made(dir, goal, &rules),
         None => only_program(&new)?,
     };
+    if let Some(main) = plan
+        .main_name
+        .as_ref()
+        .filter(|main| !has_side_name(main.as_ref(), &[]))
+        && recipe.program.iter().all(|name| program != Path::new(name))
+        && has_side_name(&program, &[])
+    {
+        let reason = format!(
+            "make built {}, but the program may be {main}",
+            program.display()
+        );
+        dir.doubt = Some(Unjudged::new(
+            reason,
+            "Name the make target with --program.",
+        ));
+    }
     let mut start = Start::native(folder.join(&program), &program.to_string_lossy());
     if !paths::is_machine_code(&start.executable) {
         start.runtime = Runtime::Other;

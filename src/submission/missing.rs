@@ -32,6 +32,7 @@ impl Failure<'_> {
             Self::command,
             Self::header,
             Self::library,
+            Self::other_platform,
             Self::java_package,
             Self::rust_crate,
             Self::newer_language,
@@ -70,6 +71,10 @@ impl Failure<'_> {
         let is_tool =
             |name: &&str| name.starts_with('/') || !(name.contains('/') || name.starts_with('-'));
         let tool = self.found(not_found).find(is_tool)?;
+        // make goes on after an error, to steps that the program does not need.
+        if self.log[..self.log.rfind(tool)?].contains(": error: ") {
+            return None;
+        }
         Some(match Tool::find(tool) {
             Some(_) => Unjudged::new(
                 format!(
@@ -119,6 +124,22 @@ impl Failure<'_> {
         let reason =
             format!("the build needs the library {library}, which this machine does not have");
         Some(Unjudged::new(reason, SUPPLY))
+    }
+
+    fn other_platform(&self) -> Option<Unjudged> {
+        let unknown = regex!(
+            r"undefined reference to `(\w+)'|[‘'](\w+)[’'] was not declared|undeclared identifier '(\w+)'"
+        );
+        let theirs = regex!(
+            r"^(?:(?:[fs]?scanf|[fs]?printf|gets|fopen|strn?cpy|strn?cat|strtok|memcpy|localtime)_s|_?(?:itoa|strrev|strlwr|strupr|strn?icmp|strcmpi|getche?|kbhit)|strlcpy|strlcat|fgetln|arc4random\w*)$"
+        );
+        let name = self.found(unknown).find(|name| theirs.is_match(name))?;
+        Some(Unjudged::new(
+            format!(
+                "the program calls {name}, which Windows or macOS has and this machine's C library lacks"
+            ),
+            "Replace that call in a copy of the submission, or grade it on that system.",
+        ))
     }
 
     /// javac also calls `system` in `system.out` a package, so only imports count.

@@ -5,6 +5,8 @@ use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Component, Path, PathBuf};
 
+use crate::tree::{self, Links};
+
 /// The name of the submission's copy, in the scratch folder of its build.
 pub const COPY: &str = "submission";
 
@@ -137,4 +139,13 @@ pub fn copy(original: &Path, copy: &Path) -> io::Result<()> {
 /// Whether two paths would name one file on a disk that ignores letter case.
 pub fn is_same(a: &Path, b: &Path) -> bool {
     ends_with(a, b) && ends_with(b, a)
+}
+
+/// Whether a folder may hold a link, through which we must not write from outside the sandbox.
+pub fn has_links(folder: &Path) -> bool {
+    let mut entries = tree::walk(folder, Links::List, |_| true);
+    folder.is_symlink()
+        || entries.any(|entry| {
+            !entry.is_ok_and(|entry| entry.metadata.is_file() || entry.metadata.is_dir())
+        })
 }

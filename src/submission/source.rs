@@ -10,7 +10,7 @@ use super::paths;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Entry {
     No,
-    /// A `main` under `#ifdef`, or a Python module that only defines things.
+    /// A `main` under `#ifdef`; a Python file that acts but is imported, or only defines but is not.
     Possible,
     Yes,
 }

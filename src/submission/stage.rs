@@ -4,9 +4,11 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use memchr::memmem;
+
 use super::archive::{self, Budget};
 use super::error::{SubmissionError, Unjudged};
-use super::language::{Language, is_code, is_header};
+use super::language::{Language, is_c_code, is_code, is_header};
 use super::{includes, litter, paths, source};
 use crate::sandbox::{Sandbox, Scratch};
 use crate::text;
@@ -56,6 +58,7 @@ impl Staged {
         let mut budget = Budget::default();
         if metadata.is_dir() {
             staged.copy_folder(submission, secret, &mut budget)?;
+            staged.keep_package_name(submission)?;
         } else if !metadata.is_file() {
             return Err(unreadable(submission, "it is neither a file nor a folder"));
         } else if archive::is_archive(submission) {
@@ -122,6 +125,23 @@ impl Staged {
             } else if let Ok(target) = fs::read_link(original) {
                 self.links.push((relative.to_owned(), target));
             }
+        }
+        Ok(())
+    }
+
+    /// A folder that is itself a Python package is imported by its name, so the copy keeps that.
+    fn keep_package_name(&self, folder: &Path) -> io::Result<()> {
+        let (root, folder) = (self.root(), folder.canonicalize()?);
+        let name = folder
+            .file_name()
+            .filter(|name| !name.as_encoded_bytes().contains(&b'.'));
+        if let Some(name) =
+            name.filter(|_| root.join("__init__.py").is_file() && self.links.is_empty())
+        {
+            let aside = self.scratch.path().join("package");
+            fs::rename(&root, &aside)?;
+            fs::create_dir(&root)?;
+            fs::rename(aside, root.join(name))?;
         }
         Ok(())
     }
@@ -230,7 +250,14 @@ impl Staged {
 
     /// Removes what earlier builds made, and saves sources as Unix tools expect them.
     fn tidy(&mut self) -> io::Result<()> {
-        for file in self.files()? {
+        let files = self.files()?;
+        // On Windows, C reads a text file's CRLF as LF.
+        let has_crlf = |file| {
+            fs::read(self.root().join(file))
+                .is_ok_and(|text| memmem::find(&text, b"\r\n").is_some())
+        };
+        let is_windows_c = files.iter().filter(|file| is_c_code(file)).any(has_crlf);
+        for file in files {
             let path = self.root().join(&file);
             let is_unusable = match is_code(&file) {
                 true => litter::is_document(&path)? || litter::is_generated_makefile(&path)?,
@@ -239,7 +266,9 @@ impl Staged {
             if is_unusable {
                 fs::remove_file(path)?;
                 self.discarded.push(file);
-            } else if is_code(&file) {
+            } else if is_code(&file)
+                || (is_windows_c && paths::has_extension(&file, &["txt", "csv"]))
+            {
                 fs::write(&path, text::clean(&fs::read(&path)?))?;
             }
         }

@@ -3,6 +3,7 @@
 
 mod archives;
 mod building;
+mod corpus;
 mod languages;
 #[path = "../support/mod.rs"]
 mod support;

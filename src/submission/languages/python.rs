@@ -78,7 +78,9 @@ impl Import {
 pub fn read(path: &Path, text: &str) -> Source {
     let code = statements(text);
     let words = source::words(&code);
-    let only_defines = regex!(r"^(?:\s|$|@|(?:def|class|async|import|from)\b|[^(=]+=)");
+    let only_defines = regex!(
+        r"^(?:\s|$|@|(?:def|class|async|import|from)\b|[\w.]+ *(?:[,\[][^(=]*|: [\w.\[\], |]+)?[-+*/|]?=)"
+    );
     let acts = (code.lines()).any(|line| {
         let is_assignment = !line.starts_with([' ', '\t']) && !line.starts_with("def ");
         !only_defines.is_match(line) || (is_assignment && line.contains("input("))
@@ -131,8 +133,7 @@ pub fn settle_entries(sources: &mut [Source]) {
     for source in sources.iter_mut().filter(|source| is_python(source)) {
         let is_imported = !source.defines.is_disjoint(&imported);
         source.entry = match source.entry {
-            Entry::Possible if is_imported => Entry::No,
-            Entry::Possible => Entry::Yes,
+            Entry::Possible if !is_imported => Entry::Yes,
             // It may act in a way that we do not see, as by `result = main()`.
             Entry::No if !is_imported && !source.path.ends_with("__init__.py") => Entry::Possible,
             entry => entry,
@@ -178,15 +179,7 @@ impl Plan {
             }
         }
         let home = paths::folder_of(&main.path);
-        let levels = (imports_of(main)?.iter())
-            .map(|import| import.module.chars().take_while(|&c| c == '.').count())
-            .max();
-        let is_package = |folder: &&Path| root.join(folder).join("__init__.py").is_file();
-        let packages = home.ancestors().take_while(is_package).count();
-        let depth = match levels.unwrap_or(0) {
-            0 => 0,
-            levels => levels.max(packages),
-        };
+        let depth = package_depth(root, home, &imports_of(main)?);
         // The copy's own folder is the package, when that is what was handed in.
         let inside = Path::new(root.file_name().unwrap_or_default()).join(&main.path);
         let names: Vec<_> = inside
@@ -208,6 +201,25 @@ impl Plan {
             modules,
         })
     }
+}
+
+/// How many folders up from a script its package starts, or 0 if it runs as a plain script.
+fn package_depth(root: &Path, home: &Path, imports: &[Import]) -> usize {
+    let is_package = |folder: &&Path| root.join(folder).join("__init__.py").is_file();
+    let packages: Vec<_> = home.ancestors().take_while(is_package).collect();
+    let prefix = packages.last().map(|top| format!("{}.", paths::stem(top)));
+    let depths = imports.iter().map(|import| {
+        let dots = import.module.chars().take_while(|&c| c == '.').count();
+        let names_package = prefix
+            .iter()
+            .any(|prefix| import.module.starts_with(prefix));
+        if dots > 0 || names_package {
+            dots.max(packages.len())
+        } else {
+            0
+        }
+    });
+    depths.max().unwrap_or(0)
 }
 
 /// The folder nearest to `main` that holds a module or a package of this name.
@@ -257,6 +269,11 @@ pub fn build(dir: &mut BuildDir, plan: &Plan) -> Made {
     args.extend(needed.iter().map(|file| dir.root.join(file).into()));
     // From outside the copy, where no file of the submission hides a module of Python's own.
     if !dir.run(&python, args, Path::new(".."))? {
+        let script = paths::read_text(&dir.root.join(&plan.needed[0]))?;
+        if regex!(r"\A#!.*python2").is_match(&script) {
+            let remedy = "Give the suite a `run` command that starts it with python2.";
+            return Err(Unjudged::new("the program is written for Python 2", remedy).into());
+        }
         return Ok(None);
     }
     let mut lacking = (plan.modules.iter()).filter(|(name, is_certain, folder)| {

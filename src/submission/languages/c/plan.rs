@@ -1,4 +1,4 @@
-//! C and C++ with no Makefile: compiles the chosen `main`, and links what belongs with it.
+//! The files of one C or C++ program, and how they are compiled and linked.
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
@@ -9,10 +9,9 @@ use regex::regex;
 use crate::submission::build_dir::{BuildDir, Made};
 use crate::submission::error::{SubmissionError, Unjudged};
 use crate::submission::language::{Language, is_header};
-use crate::submission::source::{self, Entry, Source, Sources, has_any};
+use crate::submission::source::{self, Entry, Source, Sources};
 use crate::submission::start::Start;
 use crate::submission::{includes, paths};
-use crate::suite::Recipe;
 
 /// Spelt out because distributions differ in their defaults, and a score must not.
 const FLAGS: [&str; 5] = [
@@ -47,64 +46,6 @@ const LIBRARIES: [(&str, &str); 11] = [
     ("zlib.h", "-lz"),
 ];
 
-pub fn read(path: &Path, text: &str) -> Source {
-    const INPUT: &str = "scanf scanf_s fscanf getchar getc fgetc gets fgets getline fread read \
-        stdin cin wcin fopen open ifstream fstream getch _getch get_int get_string readline getopt";
-    let code = source::without_comments(text);
-    let words = source::words(&code);
-    let included: Vec<_> = (includes::list(text).iter())
-        .map(|include| include.name.to_lowercase().replace('\\', "/"))
-        .collect();
-    let framework = regex!(
-        r"\b(?:gtest|gmock|catch2?|doctest|criterion|cunit|cmocka|unity|acutest)[./_]|^check\.h"
-    );
-    let entry = if is_header(path) {
-        Entry::No
-    } else {
-        entry(&code)
-    };
-    // A program's functions are its own, whatever other programs call theirs.
-    let functions = regex!(r"([A-Za-z_][0-9A-Za-z_]*)\s*\([^(){};]*\)\s*(?:const\s*)?\{")
-        .captures_iter(if entry == Entry::Yes { "" } else { &code })
-        .map(|found| found[1].to_owned())
-        .filter(|name| !["if", "for", "while", "switch", "catch", "main"].contains(&&**name));
-    let names = included.iter().map(|name| paths::lower_name(name.as_ref()));
-    let reads_input = has_any(&words, INPUT) || code.matches("argv").nth(1).is_some();
-    Source {
-        path: path.to_owned(),
-        language: Language::of(path).unwrap_or(Language::C),
-        entry,
-        is_test: !reads_input && included.iter().any(|name| framework.is_match(name)),
-        reads_input,
-        prints: has_any(&words, "printf puts putchar cout"),
-        defines: functions.chain([paths::lower_name(path)]).collect(),
-        uses: words.iter().map(|&word| word.into()).chain(names).collect(),
-    }
-}
-
-/// A `main` under `#if` may be a library's test, which the usual build leaves out.
-fn entry(code: &str) -> Entry {
-    let marks = regex!(
-        r"(?m)^[ \t]*#[ \t]*(ifndef|if[ \t]*!|if|else|endif)|(?:^|(?-u:\b)(?:int|void|auto|signed|int32_t)\s+)(?:main|_tmain)\s*\("
-    );
-    // For each open `#if`, whether its lines are compiled when nothing is defined.
-    let mut conditions = Vec::new();
-    let mut entry = Entry::No;
-    for mark in marks.captures_iter(code) {
-        match mark.get(1).map(|directive| directive.as_str()) {
-            Some("endif") => _ = conditions.pop(),
-            Some("else") => conditions
-                .last_mut()
-                .into_iter()
-                .for_each(|on: &mut bool| *on = !*on),
-            Some(directive) => conditions.push(directive != "if"),
-            None if conditions.contains(&false) => entry = entry.max(Entry::Possible),
-            None => entry = Entry::Yes,
-        }
-    }
-    entry
-}
-
 /// The files of one program.
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -119,7 +60,7 @@ pub struct Plan {
     header_folders: BTreeSet<PathBuf>,
     libraries: Vec<&'static str>,
     /// Whether it includes a header such as `<vector>`, whatever its own name says.
-    looks_like_cpp: bool,
+    pub(super) looks_like_cpp: bool,
 }
 
 /// An object file, and the language that it was compiled from.
@@ -238,14 +179,8 @@ impl Plan {
         args.extend(flags.iter().cloned());
         // The whole path, so that no file's name is taken for a flag.
         let (source, path) = (dir.root.join(source), dir.new_name(".o"));
-        args.push(
-            if language == Language::C {
-                "-xc"
-            } else {
-                "-xc++"
-            }
-            .into(),
-        );
+        let is_c = language == Language::C;
+        args.push(if is_c { "-xc" } else { "-xc++" }.into());
         args.extend(["-c".into(), source.into(), "-o".into(), path.clone().into()]);
         let compiler = dir.need(language.tools())?;
         let compiled = dir.run(&compiler, args, Path::new(""))?;
@@ -351,53 +286,4 @@ pub fn usual_flags(language: Language) -> Vec<OsString> {
 pub fn duplicate_symbol(log: &str) -> Option<String> {
     let said = regex!(r"multiple definition of [`']([^'\n]+)'|duplicate symbol:? '?_?([^'\n]+)");
     Some(said.captures(log)?.extract::<1>().1[0].to_owned())
-}
-
-/// One way to read the sources: the language of `.c` files, and each language's standard.
-#[derive(Clone, Copy)]
-struct Dialect {
-    dot_c: Language,
-    c: &'static str,
-    cpp: &'static str,
-}
-
-const USUAL: Dialect = Dialect {
-    dot_c: Language::C,
-    c: "-std=gnu17",
-    cpp: "-std=gnu++17",
-};
-
-fn dialects(plan: &Plan, recipe: &Recipe) -> Vec<Dialect> {
-    let main = &plan.main;
-    let mut dialects = vec![USUAL];
-    if Language::of(main) == Some(Language::Cpp) {
-        let standards = ["-std=gnu++14", "-std=gnu++20", "-std=gnu++2b"];
-        dialects.extend(standards.map(|cpp| Dialect { cpp, ..USUAL }));
-        return dialects;
-    }
-    // To GCC, a capital C means C++.
-    if recipe.c_as_cpp || main.extension().is_some_and(|extension| extension == "C") {
-        let dot_c = Language::Cpp;
-        dialects.insert(
-            usize::from(!plan.looks_like_cpp),
-            Dialect { dot_c, ..USUAL },
-        );
-    }
-    // Strict C frees names such as `getline`, which the GNU headers take.
-    dialects.extend(["-std=c11", "-std=gnu2x"].map(|c| Dialect { c, ..USUAL }));
-    dialects
-}
-
-pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &Plan) -> Made {
-    dir.first_of(dialects(plan, recipe), |dir, dialect| {
-        plan.link(dir, &recipe.flags, |dir, source| {
-            let (language, standard) = match Language::of(source) {
-                Some(Language::C) if dialect.dot_c == Language::C => (Language::C, dialect.c),
-                _ => (Language::Cpp, dialect.cpp),
-            };
-            let mut flags = vec![standard.into()];
-            flags.extend(recipe.flags.iter().map(Into::into));
-            plan.compile(dir, source, language, &flags)
-        })
-    })
 }

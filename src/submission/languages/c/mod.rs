@@ -1,0 +1,83 @@
+//! C and C++ with no Makefile. Courses differ in their compilers, so a program that fails in the
+//! usual dialect is tried in the others.
+
+mod plan;
+mod read;
+
+use std::ffi::OsString;
+use std::path::Path;
+
+pub use plan::{Compiled, LENIENT_C, Object, Plan, duplicate_symbol, usual_flags};
+pub use read::read;
+
+use crate::submission::build_dir::{BuildDir, Made};
+use crate::submission::language::Language;
+use crate::suite::Recipe;
+
+/// One way to read the sources: the language of `.c` files, and the flags for each language.
+#[derive(Clone, Copy)]
+struct Dialect {
+    dot_c: Language,
+    c: &'static str,
+    cpp: &'static str,
+}
+
+const USUAL: Dialect = Dialect {
+    dot_c: Language::C,
+    c: "-std=gnu17",
+    cpp: "-std=gnu++17",
+};
+
+/// Strict C frees names such as `getline`, which the GNU headers take. In C23 `bool` needs no
+/// header, though compilers before GCC 13 do not know that.
+const OTHER_C: [&str; 2] = ["-std=c11", "-std=gnu2x -include stdbool.h"];
+
+/// The last brings in the headers that `<iostream>` and its kin include on macOS or Windows.
+const OTHER_CPP: [&str; 4] = [
+    "-std=gnu++14",
+    "-std=gnu++20",
+    "-std=gnu++2b",
+    "-std=gnu++17 -include algorithm -include array -include climits -include cmath \
+     -include cstdint -include cstring -include limits -include memory -include stdexcept",
+];
+
+fn dialects(plan: &Plan, recipe: &Recipe) -> Vec<Dialect> {
+    let mut dialects = vec![USUAL];
+    if Language::of(&plan.main) == Some(Language::Cpp) {
+        dialects.extend(OTHER_CPP.map(|cpp| Dialect { cpp, ..USUAL }));
+        return dialects;
+    }
+    // To GCC, a capital C means C++.
+    if recipe.c_as_cpp || plan.main.extension() == Some("C".as_ref()) {
+        let dot_c = Language::Cpp;
+        dialects.insert(
+            usize::from(!plan.looks_like_cpp),
+            Dialect { dot_c, ..USUAL },
+        );
+    }
+    dialects.extend(OTHER_C.map(|c| Dialect { c, ..USUAL }));
+    dialects
+}
+
+pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &Plan) -> Made {
+    // No other dialect mends a link that failed with every source compiled.
+    let mut may_mend = true;
+    dir.first_of(dialects(plan, recipe), |dir, dialect| {
+        if !std::mem::take(&mut may_mend) {
+            return Ok(None);
+        }
+        plan.link(dir, &recipe.flags, |dir, source: &Path| {
+            let (language, standard) = match Language::of(source) {
+                Some(Language::C) if dialect.dot_c == Language::C => (Language::C, dialect.c),
+                _ => (Language::Cpp, dialect.cpp),
+            };
+            let flags = standard
+                .split(' ')
+                .chain(recipe.flags.iter().map(String::as_str));
+            let flags: Vec<OsString> = flags.map(Into::into).collect();
+            let object = plan.compile(dir, source, language, &flags)?;
+            may_mend |= object.is_none() || recipe.c_as_cpp;
+            Ok(object)
+        })
+    })
+}
