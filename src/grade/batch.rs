@@ -7,7 +7,7 @@ use super::memcheck;
 use super::options::Options;
 use super::report::Verdict;
 use crate::run::{GradeError, Interacted, Ruling, Run, Setup, Talk, Validators, talk};
-use crate::sandbox::{Limits, Sandbox, Status};
+use crate::sandbox::{Limit, Limits, Sandbox, Status};
 use crate::submission::{Diagnosis, Program, Unjudged};
 use crate::suite::{Answer, Batch, Case, Feed, Suite, TalkStep, Wording};
 use crate::text;
@@ -159,16 +159,22 @@ impl Ending<'_> {
         for &status in [&run.seen.status].into_iter().chain(&run.endings) {
             match status {
                 // A case that states a failing status is judged by that.
-                Status::Exited(code) if code == 0 || stated.is_some_and(|stated| stated != 0) => {}
+                Status::Exited(_) if stated.is_some_and(|stated| stated != 0) => {}
                 Status::Exited(_) if stated.is_some() && status != run.seen.status => {}
-                Status::Exited(_) => {
-                    if let Some(Diagnosis::Crash(what)) = self.diagnose(run, status) {
-                        return Ok(Some(Finding::new(
-                            Verdict::Crash,
-                            format!("the program crashed with {what}"),
-                        )));
+                // A status of 0 too, since UBSan reports an error and goes on.
+                Status::Exited(_) => match self.diagnose(run, status) {
+                    Some(Diagnosis::Crash(what)) => {
+                        let message = format!("the program crashed with {what}");
+                        return Ok(Some(Finding::new(Verdict::Crash, message)));
                     }
-                }
+                    Some(Diagnosis::OutOfMemory) => {
+                        return Ok(Finding::of_status(
+                            Status::Exceeded(Limit::Memory),
+                            &self.limits,
+                        ));
+                    }
+                    Some(Diagnosis::Unjudged(_)) | None => {}
+                },
                 // A shell gives a death by signal as this status, and a line's case may ask for it.
                 Status::Signalled(signal)
                     if self.batch.run.is_some() && stated == Some(128 + signal.0) => {}
@@ -199,7 +205,7 @@ impl Ending<'_> {
             let mut statuses = [&run.seen.status].into_iter().chain(&run.endings);
             statuses.find_map(|&status| match self.diagnose(run, status)? {
                 Diagnosis::Unjudged(why) => Some(why),
-                Diagnosis::Crash(_) => None,
+                Diagnosis::Crash(_) | Diagnosis::OutOfMemory => None,
             })
         };
         let unprovided = || {
