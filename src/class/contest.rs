@@ -1,12 +1,11 @@
 //! Times a submission on the suite's contest group.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::grade::{GradeError, Grader};
+use crate::grade::{Finding, GradeError, Grader};
 use crate::submission::Choices;
 
 pub const GROUP: &str = "contest";
@@ -31,21 +30,29 @@ impl Timing {
 /// `grader` selects the contest. The caller sees to it that nothing else is running.
 pub fn enter(grader: &Grader, folder: &Path, choices: &Choices) -> Result<Timing, GradeError> {
     let build = grader.build(folder, choices)?;
-    let mut best = BTreeMap::<String, f64>::new();
-    let mut cases = 0;
-    for _ in 0..TRIES {
-        let mut report = grader.grade_build(GROUP, &build, choices)?;
-        if let Some(why) = report.outcome.unjudged() {
-            return Err(why.clone().into());
-        }
-        report.cases.retain(|case| case.group == GROUP);
-        cases = report.cases.len();
-        for case in report.cases.into_iter().filter(|case| case.passed()) {
-            let time = best.entry(case.name).or_insert(case.cpu_ms);
-            *time = time.min(case.cpu_ms);
-        }
+    let report = grader.grade_build(GROUP, &build, choices)?;
+    if let Some(why) = report.outcome.unjudged() {
+        return Err(why.clone().into());
     }
-    let total = best.values().fold(0.0, |sum, time| sum + time);
+    let program = build.into_program().ok();
+    let results = grader.cases().zip(&report.cases);
+    let (mut cases, mut best) = (0, Vec::new());
+    for (case, result) in results.filter(|(_, result)| result.group == GROUP) {
+        cases += 1;
+        // Only a pass is timed again. Repeating a time-out would cost its whole limit each time.
+        let (true, Some(program)) = (result.passed(), &program) else {
+            continue;
+        };
+        let mut fastest = result.cpu_ms;
+        for _ in 1..TRIES {
+            let again = grader.run_case(program, case)?;
+            if again.findings.iter().any(Finding::passed) {
+                fastest = fastest.min(again.seen.usage.cpu.as_secs_f64() * 1000.0);
+            }
+        }
+        best.push(fastest);
+    }
+    let total = best.iter().fold(0.0, |sum, time| sum + time);
     Ok(Timing {
         passed: best.len(),
         cases,

@@ -22,6 +22,7 @@ impl Fingerprint {
         let settings = Options {
             suite_arguments: Vec::new(),
             provided: Vec::new(),
+            driver: None,
             ..options.clone()
         };
         let mut print = Self::default()

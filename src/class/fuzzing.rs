@@ -7,11 +7,13 @@ use super::student::Student;
 use super::submitters;
 
 /// The name of an entry in an export gives a page's name that stays in its folder.
-pub fn export_name(name: &str) {
+///
+/// Returns the student, the id and the file that it names, and whether it is late.
+pub fn export_name(name: &str) -> ([String; 3], bool) {
     let first = Label::read(name, false);
     let labels = [
         first.as_numbered_group(),
-        Some(first),
+        Some(first.clone()),
         Some(Label::read(name, true)),
     ];
     for label in labels.into_iter().flatten() {
@@ -22,17 +24,27 @@ pub fn export_name(name: &str) {
         let original = layout::before_resubmission(&label.file);
         assert!(original.is_none_or(|original| original.len() < label.file.len()));
     }
+    ([first.student, first.id, first.file], first.late)
 }
 
-/// Gradescope's metadata is read or refused.
-pub fn gradescope_metadata(yaml: &[u8]) {
-    for group in submitters::read(yaml).unwrap_or_default().values() {
+/// Gradescope's metadata is refused, or gives each submitter's folder, name, id and email.
+pub fn gradescope_metadata(yaml: &[u8]) -> Option<Vec<[String; 4]>> {
+    let mut all = Vec::new();
+    for (folder, group) in submitters::read(yaml).ok()? {
         assert!(!group.is_empty());
+        all.extend(
+            group
+                .into_iter()
+                .map(|one| [folder.clone(), one.name, one.sid, one.email]),
+        );
     }
+    Some(all)
 }
 
 /// A gradebook with no grade to write comes back as it was, unless it is in broken UTF-16.
-pub fn gradebook(bytes: &[u8]) {
+///
+/// Returns it with half marks for the id 1.
+pub fn gradebook(bytes: &[u8]) -> Option<Vec<u8>> {
     let fill = |grades: &Grades| {
         let submission = |site| Submission {
             site,
@@ -51,9 +63,7 @@ pub fn gradebook(bytes: &[u8]) {
                 .fill(grades, 10.0),
         )
     };
-    let Some((unchanged, _)) = fill(&Grades::new()) else {
-        return;
-    };
+    let (unchanged, _) = fill(&Grades::new())?;
     let is_utf16 = bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF");
     assert!(unchanged == bytes || is_utf16);
     let grade = Grade {
@@ -62,4 +72,5 @@ pub fn gradebook(bytes: &[u8]) {
     };
     let (filled, matching) = fill(&[("1", grade)].into()).expect("it was read before");
     assert!(matching.written > 0 || filled == unchanged);
+    Some(filled)
 }

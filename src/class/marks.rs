@@ -6,10 +6,9 @@ use std::path::Path;
 use super::error::ClassError;
 use super::lookup::{Lookup, Target};
 use super::names::fold;
-use super::points::round;
 use super::points::{Adjustment, Amount, Mark, full_marks};
 use super::sheet::{self, Row, Sheet, decimal};
-use crate::grade::Grader;
+use crate::grade::{Grader, round};
 use crate::text;
 
 /// The columns that we fill in on a blank sheet. One for each manual group follows, then [`LAST`].

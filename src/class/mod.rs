@@ -5,6 +5,7 @@
 //! [`Gradebook`].
 
 mod alerts;
+mod bugs;
 mod canvas_groups;
 mod classroom;
 mod contest;
@@ -33,6 +34,7 @@ mod student;
 mod submitters;
 mod summary;
 
+pub use bugs::SharedBug;
 pub use contest::GROUP as CONTEST_GROUP;
 pub use export::Export;
 pub use fingerprint::Fingerprint;
@@ -47,4 +49,5 @@ pub use row::Row;
 pub use run::Run;
 pub use sources::Sources;
 pub use store::Store;
+pub use student::Student;
 pub use summary::{LastRun, StaffFiles, Summary};

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::sheet::decimal;
+use crate::grade::round;
 use crate::text;
 
 /// All that the staff have decided about one student's points.
@@ -108,10 +109,6 @@ pub fn full_marks(for_cases: f64, manual: &[Mark]) -> f64 {
             .iter()
             .fold(for_cases, |sum, mark| sum + mark.max_score),
     )
-}
-
-pub fn round(points: f64) -> f64 {
-    (points * 100.0).round() / 100.0
 }
 
 #[cfg(test)]

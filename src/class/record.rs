@@ -49,7 +49,7 @@ pub enum Status {
 pub struct Graded {
     pub report: Report,
     pub contest: Option<Timing>,
-    /// `None` if the result must not be used again.
+    /// `None` if the files could not all be read.
     pub fingerprint: Option<String>,
 }
 
@@ -94,13 +94,15 @@ impl Record {
     }
 
     /// The grading behind this record, if it still holds. `max_score` is what the cases are worth.
+    ///
+    /// What was unjudged is always tried again, since the cause may have been the machine's.
     pub(super) fn reuse(self, fingerprint: &str, max_score: f64) -> Option<Graded> {
         let Self {
             class, mut report, ..
         } = self;
         let holds = class.format == FORMAT
             && class.fingerprint.as_deref() == Some(fingerprint)
-            && is_final(&report);
+            && report.outcome.unjudged().is_none();
         report.outcome = report.outcome.with_score(class.earned);
         report.max_score = max_score;
         holds.then_some(Graded {
@@ -109,11 +111,6 @@ impl Record {
             fingerprint: class.fingerprint,
         })
     }
-}
-
-/// Whatever was not judged is tried again, since the cause may have been the machine's.
-fn is_final(report: &Report) -> bool {
-    report.outcome.unjudged().is_none()
 }
 
 impl Status {

@@ -17,7 +17,7 @@ use super::roster::Roster;
 use super::row::Row;
 use super::sources::Sources;
 use super::store::Store;
-use crate::grade::{GradeError, Grader};
+use crate::grade::{Cause, GradeError, Grader};
 use crate::sandbox::Scratch;
 use crate::submission::{Choices, Staged, Unjudged};
 
@@ -41,6 +41,8 @@ pub struct SubmissionResult {
     /// Whether an earlier run's grading still held.
     pub(super) is_reused: bool,
     pub(super) evidence: Option<Evidence>,
+    /// Those that cost points.
+    pub(super) causes: Vec<Cause>,
     is_built: bool,
 }
 
@@ -135,13 +137,7 @@ impl Run<'_> {
             }
             Err(error) => (self.unjudged(error)?, false, Gathered::default()),
         };
-        // The suite's own warnings are the whole class's, and the summary has them once.
-        let own = graded
-            .report
-            .warnings
-            .iter()
-            .filter(|one| !self.grader.suite.warnings.contains(one));
-        let doubts: Vec<_> = gathered.doubts.iter().chain(own).cloned().collect();
+        let doubts = [&gathered.doubts[..], &graded.report.warnings].concat();
         let mut rows = Vec::new();
         let submission = &self.roster.submissions[place];
         for student in &submission.students {
@@ -161,6 +157,13 @@ impl Run<'_> {
         Ok(SubmissionResult {
             rows,
             is_reused,
+            causes: graded
+                .report
+                .causes
+                .iter()
+                .filter(|cause| cause.scored)
+                .cloned()
+                .collect(),
             evidence: Evidence::of(&graded.report),
             is_built: graded.report.build.ok && graded.report.outcome.unjudged().is_none(),
         })

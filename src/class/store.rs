@@ -24,6 +24,7 @@ impl Store {
     pub const INDEX: &str = "index.html";
     pub const SUMMARY: &str = "class.json";
     pub const FEEDBACK: &str = "feedback.zip";
+    pub const FAULT_NAMES: &str = ".gridmark-fault-names.json";
     /// A person may fill this one in where it lies.
     pub const MARKS: &str = "marks.csv";
     /// The files that a run replaces without looking at them.

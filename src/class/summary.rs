@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::alerts;
+use super::bugs::{SharedBug, shared_bugs};
 use super::contest::Timing;
+use super::error::ClassError;
 use super::gradebook::{Grade, Grades, Matching};
-use super::points::round;
 use super::record::FORMAT;
 use super::roster::Stray;
 use super::row::Row;
 use super::run::{Run, SubmissionResult};
 use super::store::Store;
 use super::student::Student;
-use crate::grade::GroupWorth;
+use crate::grade::{GroupWorth, round};
 use crate::suite::Clause;
 use crate::text;
 
@@ -37,6 +38,7 @@ pub struct Summary {
     pub students: Vec<Row>,
     /// The most often broken come first.
     pub broken: Vec<Broken>,
+    pub shared_bugs: Vec<SharedBug>,
     /// Since the last run that finished.
     pub changes: Vec<Change>,
     pub gradebook: Option<Matching>,
@@ -105,7 +107,12 @@ impl LastRun {
 }
 
 impl Summary {
-    pub fn new(run: &Run, results: Vec<SubmissionResult>, given: StaffFiles) -> Self {
+    pub fn new(
+        run: &Run,
+        results: Vec<SubmissionResult>,
+        given: StaffFiles,
+    ) -> Result<Self, ClassError> {
+        let shared_bugs = shared_bugs(run, &results)?;
         let (suite, rubric) = (run.grader.suite, &run.grader.rubric);
         let group = |group: &GroupWorth| Group {
             name: group.name.clone(),
@@ -125,7 +132,7 @@ impl Summary {
         let mut students: Vec<_> = results.into_iter().flat_map(|one| one.rows).collect();
         students
             .sort_by_cached_key(|row| (row.student.name.to_lowercase(), row.student.id.clone()));
-        Self {
+        Ok(Self {
             format: FORMAT,
             gridmark: env!("CARGO_PKG_VERSION").to_owned(),
             suite: text::escape(&suite.name),
@@ -138,6 +145,7 @@ impl Summary {
             reused,
             broken: broken(run, &students),
             students,
+            shared_bugs,
             changes: Vec::new(),
             gradebook: None,
             strays: run.roster.strays.clone(),
@@ -149,7 +157,7 @@ impl Summary {
             ]
             .concat(),
             given,
-        }
+        })
     }
 
     pub fn compare_with(&mut self, last: LastRun) {

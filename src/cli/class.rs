@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::setup::{CaseArgs, MachineArgs, Setup, spinner};
+use super::setup::{CaseArgs, EffortArgs, MachineArgs, Setup, spinner};
 use super::suite_args::SuiteArgs;
 use super::{Exit, print};
 use crate::class::{
@@ -55,6 +55,8 @@ pub struct Args {
     cases: CaseArgs,
     #[command(flatten)]
     machine: MachineArgs,
+    #[command(flatten)]
+    effort: EffortArgs,
 }
 
 impl Args {
@@ -84,6 +86,8 @@ impl Args {
             &self.cases,
             &hidden,
         )?;
+        self.effort.apply(&mut setup.options);
+        setup.options.for_students = true;
         let provided = self.machine.provide.iter().map(|one| &*one.folder);
         let ours = hidden
             .iter()
@@ -134,6 +138,9 @@ impl Args {
         if self.contest {
             let options = Options {
                 only: contest,
+                // Contest cases are meant to be hard, so time-outs in a row prove no hang.
+                full_limits: true,
+                explain: false,
                 ..setup.options.clone()
             };
             let grader = Grader::new(&setup.suite, &setup.sandbox, options)?;
@@ -145,7 +152,9 @@ impl Args {
             overrides: shown(&self.overrides),
             marks: shown(&self.marks),
         };
-        let mut summary = Summary::new(&run, results, given);
+        let comparing = spinner("Looking for shared bugs");
+        let mut summary = Summary::new(&run, results, given)?;
+        drop(comparing);
         if let Some(last) = last {
             summary.compare_with(last);
         }

@@ -1,13 +1,14 @@
 //! `gridmark pack`.
 
+use std::num::NonZeroU16;
 use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::setup::CaseArgs;
+use super::setup::{CaseArgs, EffortArgs};
 use super::suite_args::SuiteArgs;
 use super::{Exit, print, tell};
-use crate::grade::select;
+use crate::grade::{Options, select};
 use crate::report::layout::{NOTE, paint};
 use crate::submission::Provided;
 use crate::{pack, text};
@@ -31,6 +32,11 @@ pub struct Args {
     /// Include a course's support folder, under the path that submissions use
     #[arg(long, value_name = "PATH=FOLDER")]
     provide: Vec<Provided>,
+    #[command(flatten)]
+    effort: EffortArgs,
+    /// Stop grading after this long, and report what there is; keep it below the site's timeout
+    #[arg(long, value_name = "SECONDS", default_value = "540")]
+    deadline: NonZeroU16,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -45,12 +51,28 @@ impl Args {
         let selected = select(&suite, &self.cases.only)?;
         let cases = || selected.iter().map(|&index| &suite.cases[index]);
         let out = self.out.display().to_string();
-        pack::gradescope(&suite, options, &self.provide, &self.out)
-            .with_context(|| format!("cannot write {out}"))?;
+        pack::gradescope(
+            &suite,
+            options,
+            self.deadline.get(),
+            &self.provide,
+            &self.out,
+        )
+        .with_context(|| format!("cannot write {out}"))?;
         let most_mib = cases().map(|case| case.limits.memory_kib >> 10).max();
         if let Some(mib) = most_mib.filter(|&mib| mib > ROOM_MIB) {
             let note = format!("a case may use {mib} MiB; choose a container with room for that");
             tell(&paint(NOTE, "note:"), &note);
+        }
+        for warning in &suite.warnings {
+            tell(&paint(NOTE, "warning:"), &text::escape(warning));
+        }
+        for group in suite.groups.iter().filter(|group| group.manual) {
+            let note = format!(
+                "add the manual group `{}` to the assignment's outline",
+                group.name
+            );
+            tell(&paint(NOTE, "note:"), &text::escape(note));
         }
         print(&format!(
             "Wrote {}. Upload it under Configure Autograder, on the Ubuntu 22.04 image.\n",
@@ -65,6 +87,10 @@ impl Args {
         let mut options = vec![format!("--seed={seed}")];
         options.extend(strict.then(|| "--strict".to_owned()));
         options.extend(only.iter().map(|pattern| format!("--only={pattern}")));
+        let mut effort = Options::default();
+        self.effort.apply(&mut effort);
+        options.extend((!effort.explain).then(|| "--no-explain".to_owned()));
+        options.extend(effort.full_limits.then(|| "--full-limits".to_owned()));
         options
     }
 }

@@ -36,6 +36,7 @@ pub enum PackError {
 pub fn gradescope(
     suite: &Suite,
     mut options: Vec<String>,
+    deadline_seconds: u16,
     provided: &[Provided],
     out: &Path,
 ) -> Result<(), PackError> {
@@ -87,6 +88,7 @@ pub fn gradescope(
     }
     let lines: String = options.iter().map(|option| format!("{option}\n")).collect();
     zip.add("options", lines.as_bytes())?;
+    zip.add("deadline", format!("{deadline_seconds}\n").as_bytes())?;
     let partial = zip.0.finish()?;
     partial.persist(out).map_err(|failed| failed.error)?;
     Ok(())

@@ -4,7 +4,7 @@ use minijinja::value::Serde;
 use minijinja::{Error, Value, context};
 
 use super::html::{TEMPLATES, page};
-use crate::class::{Record, Row, Store, Summary};
+use crate::class::{Record, Row, SharedBug, Store, Student, Summary};
 
 /// The histogram has one more, for full marks.
 const BINS: usize = 10;
@@ -23,6 +23,8 @@ pub fn index(summary: &Summary) -> Result<String, Error> {
             ..Value::from(Serde(row))
         }
     };
+    let link = |student: &Student| context! { name => &student.name, page => Store::student_file(&student.file, "html") };
+    let bug = |bug: &SharedBug| context! { students => Value::from_iter(bug.students.iter().map(link)), ..Value::from(Serde(bug)) };
     let scores = summary.scores();
     let mean = scores.iter().sum::<f64>() / scores.len().max(1) as f64;
     TEMPLATES.get_template("class.html")?.render(context! {
@@ -33,6 +35,7 @@ pub fn index(summary: &Summary) -> Result<String, Error> {
         manual => Serde(&summary.manual),
         alerts => Serde(&summary.alerts),
         gradebook_lists => Serde(summary.gradebook.as_ref().map(|book| book.lists())),
+        bugs => Value::from_iter(summary.shared_bugs.iter().map(bug)),
         broken => Serde(&summary.broken),
         changes => Serde(&summary.changes),
         gradebook => Serde(&summary.gradebook),

@@ -1,7 +1,4 @@
-//! One submission's report for CI, a browser and Gradescope, and the packed autograder.
-
-use std::fs::{self, File};
-use std::process::Command;
+//! One submission's report for CI, a browser and Gradescope.
 
 use serde_json::{Value, json};
 
@@ -70,7 +67,7 @@ fn gradescope_gets_a_test_for_each_case_and_only_the_rule_of_a_hidden_one() {
     assert_eq!((sum("score"), sum("max_score")), (6.0, 10.0));
     let hidden = json!({
         "name": "edges/secret", "score": 0.0, "max_score": 2.0, "status": "failed", "visibility": "visible",
-        "output": "  rule   double.negative: A number may be `< 0`.\n  why    wrong output, in a hidden case\n",
+        "output": "  cause  edges/negative (costs 4 points, in 2 cases)\n  rule   double.negative: A number may be `< 0`.\n  why    wrong output, in a hidden case\n",
     });
     assert_eq!(tests[3], hidden);
 }
@@ -85,38 +82,4 @@ fn gradescope_is_told_what_caused_a_zero_and_what_is_no_zero() {
     assert_eq!(unjudged.get("score"), None);
     assert_eq!(unjudged["tests"][0]["max_score"], 0.0);
     assert_has(unjudged["output"].as_str().unwrap(), "NOT GRADED");
-}
-
-#[test]
-fn a_packed_autograder_works_under_any_root_and_always_writes_results() {
-    let rig = Rig::course();
-    rig.write("course/twice.h", "#define TWICE(n) (n > 0 ? 2 * n : 1)\n");
-    let packed = rig.ran("pack gradescope suite --out a.zip --strict --provide /course=course");
-    assert_eq!(packed.status, 0, "{}", packed.stderr);
-    let mut zip = zip::ZipArchive::new(File::open(rig.path("a.zip")).unwrap()).unwrap();
-    zip.extract(rig.path("root/source")).unwrap();
-    for script in ["setup.sh", "run_autograder"] {
-        assert_eq!(zip.by_name(script).unwrap().unix_mode(), Some(0o100755));
-    }
-    fs::remove_dir_all(rig.path("suite")).unwrap();
-    fs::remove_dir_all(rig.path("course")).unwrap();
-    let script = rig.path("root/run_autograder");
-    fs::copy(rig.path("root/source/run_autograder"), &script).unwrap();
-    let run = || {
-        Command::new("bash").arg(&script).output().unwrap();
-        rig.read_json("root/results/results.json")
-    };
-
-    assert_has(
-        run()["output"].as_str().unwrap(),
-        "submission cannot be read",
-    );
-    let source = [b"#include \"/course/twice.h\"\n", &*program("TWICE(n)")].concat();
-    rig.write("root/submission/a.c", source);
-    assert_eq!(run()["score"], 5.5);
-    rig.write("root/source/suite/suite.toml", "broken");
-    assert_has(
-        run()["output"].as_str().unwrap(),
-        "stopped before it had a result",
-    );
 }

@@ -29,6 +29,9 @@ pub fn text(summary: &Summary, out: &Path, written: &[&str]) -> String {
         concerns.map(|why| format!("{}: {why}", row.student.name))
     });
     list(&mut page, "Needs a look", concerns);
+    let bugs = summary.shared_bugs.iter();
+    let bugs = bugs.map(|bug| format!("{}: {}", count(bug.students.len(), "student"), bug.title));
+    list(&mut page, "Bugs that students share", bugs);
     let unmarked = summary.students.iter().filter_map(|row| {
         let missing = row.staff.missing_marks();
         (!missing.is_empty()).then(|| format!("{}: {}", row.student.label(), missing.join(", ")))

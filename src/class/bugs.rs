@@ -1,0 +1,203 @@
+//! Groups the students whose programs go wrong in the same way.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::error::ClassError;
+use super::fingerprint::Fingerprint;
+use super::record::Record;
+use super::run::{Run, SubmissionResult};
+use super::store::Store;
+use super::student::Student;
+use crate::audit::FaultMatcher;
+use crate::grade::{Cause, Failure, Signature};
+
+/// A bug is shared when this many submissions have it.
+const FEWEST: usize = 2;
+
+#[derive(Serialize)]
+pub struct SharedBug {
+    /// The name of the known fault that it behaves like.
+    pub fault: Option<String>,
+    /// That name in words, or else what was observed.
+    pub title: String,
+    pub clause: Option<String>,
+    pub rule: Option<String>,
+    /// The case with the smallest input, and how the first of these students failed it.
+    pub case: String,
+    pub failure: Option<Failure>,
+    /// The titles of other causes that just these students share.
+    pub also: Vec<String>,
+    pub students: Vec<Student>,
+}
+
+/// A cause of lost points in one submission.
+#[derive(Clone, Copy)]
+struct Instance<'a> {
+    submission: usize,
+    cause: &'a Cause,
+    /// All the causes in that submission.
+    beside: &'a [Cause],
+}
+
+impl Instance<'_> {
+    /// The same for two instances that no known fault could tell apart.
+    fn digest(&self) -> String {
+        let add = |print: Fingerprint, cause: &Cause| {
+            print.with(&cause.digest).with(cause.cases.join(" "))
+        };
+        let causes = [self.cause].into_iter().chain(self.beside);
+        causes.fold(Fingerprint::default(), add).finish()
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Key<'a> {
+    Fault(&'a str),
+    Signature(&'a Signature),
+}
+
+/// Naming a behaviour builds and runs the known faults, so the answers are stored for a rerun.
+#[derive(Default, Serialize, Deserialize)]
+struct FaultNames {
+    settings: String,
+    by_digest: BTreeMap<String, Option<String>>,
+}
+
+/// The bugs that the most students share come first.
+pub fn shared_bugs(run: &Run, results: &[SubmissionResult]) -> Result<Vec<SharedBug>, ClassError> {
+    let mut by_signature = BTreeMap::<_, Vec<_>>::new();
+    for (submission, result) in results.iter().enumerate() {
+        for cause in &result.causes {
+            let instances = by_signature.entry(&cause.signature).or_default();
+            instances.push(Instance {
+                submission,
+                cause,
+                beside: &result.causes,
+            });
+        }
+    }
+    let shared = by_signature
+        .into_values()
+        .filter(|all| submissions(all).len() >= FEWEST);
+    let instances: Vec<_> = shared.flatten().collect();
+    let names = name_faults(run, &instances)?;
+
+    let mut by_key = BTreeMap::<_, Vec<_>>::new();
+    for instance in instances {
+        let fault = names.get(&instance.digest()).and_then(Option::as_deref);
+        let key = fault.map_or(Key::Signature(&instance.cause.signature), Key::Fault);
+        by_key.entry(key).or_default().push(instance);
+    }
+    let mut groups: Vec<_> = by_key
+        .into_iter()
+        .filter(|(_, all)| submissions(all).len() >= FEWEST)
+        .collect();
+    for (_, instances) in &mut groups {
+        instances.sort_by(|a, b| b.cause.cost.total_cmp(&a.cause.cost));
+    }
+    groups.sort_by(|(a_key, a), (b_key, b)| {
+        let is_unnamed = |key: &Key| matches!(key, Key::Signature(_));
+        (is_unnamed(a_key).cmp(&is_unnamed(b_key)))
+            .then(b[0].cause.cost.total_cmp(&a[0].cause.cost))
+    });
+
+    // One fault often shows as several causes, in the very same submissions.
+    let mut bugs: Vec<(BTreeSet<usize>, SharedBug)> = Vec::new();
+    for (key, instances) in groups {
+        let members = submissions(&instances);
+        let Some(bug) = describe(run, &key, instances[0], &members) else {
+            continue;
+        };
+        match bugs.iter_mut().find(|(others, _)| *others == members) {
+            Some((_, first)) if bug.fault.is_none() => first.also.push(bug.title),
+            _ => bugs.push((members, bug)),
+        }
+    }
+    let mut bugs: Vec<_> = bugs.into_iter().map(|(_, bug)| bug).collect();
+    bugs.sort_by_key(|bug| std::cmp::Reverse(bug.students.len()));
+    Ok(bugs)
+}
+
+fn submissions(instances: &[Instance]) -> BTreeSet<usize> {
+    instances.iter().map(|one| one.submission).collect()
+}
+
+/// Whole reports are not kept in memory.
+fn stored(run: &Run, submission: usize) -> Option<Record> {
+    let student = run.roster.submissions[submission].students.first()?;
+    run.store.read(&Store::student_file(&student.file, "json"))
+}
+
+/// The known fault, if any, for each digest among the instances.
+fn name_faults(
+    run: &Run,
+    instances: &[Instance],
+) -> Result<BTreeMap<String, Option<String>>, ClassError> {
+    let settings = run.settings.clone().finish();
+    let old = run
+        .store
+        .read(Store::FAULT_NAMES)
+        .filter(|old: &FaultNames| old.settings == settings);
+    let mut names = old.unwrap_or(FaultNames {
+        settings,
+        ..FaultNames::default()
+    });
+    let mut new: BTreeMap<_, _> = instances.iter().map(|one| (one.digest(), one)).collect();
+    new.retain(|digest, _| !names.by_digest.contains_key(digest));
+    // A name changes no grade, so an error in finding one must not stop the class.
+    let matcher = (!new.is_empty()).then(|| FaultMatcher::new(run.grader).ok()?);
+    if let Some(matcher) = matcher.flatten() {
+        let name = |(digest, one): (String, &Instance)| {
+            let name = matcher
+                .name(&stored(run, one.submission)?.report, &one.cause.cases)
+                .ok()?;
+            Some((digest, name.map(crate::text::escape)))
+        };
+        let named: Vec<_> = new.into_par_iter().filter_map(name).collect();
+        names.by_digest.extend(named);
+        run.store.write_json(Store::FAULT_NAMES, &names)?;
+    }
+    Ok(names.by_digest)
+}
+
+fn describe(
+    run: &Run,
+    key: &Key,
+    example: Instance,
+    members: &BTreeSet<usize>,
+) -> Option<SharedBug> {
+    let (cause, report) = (example.cause, stored(run, example.submission)?.report);
+    let case = report.case(cause.cases.first()?)?;
+    let title = match key {
+        Key::Fault(name) => name.replace('-', " "),
+        // The cause's own title names a line of one student's.
+        Key::Signature(Signature::Fault { fault, .. }) => fault.describe().to_owned(),
+        Key::Signature(Signature::Behaviour { .. }) => {
+            format!("{} on {}", case.verdict.words(), case.name)
+        }
+        Key::Signature(_) => cause.title.clone(),
+    };
+    let students = members
+        .iter()
+        .flat_map(|&one| &run.roster.submissions[one].students);
+    let rule = cause
+        .clause
+        .as_ref()
+        .and_then(|clause| report.rules.get(clause));
+    Some(SharedBug {
+        fault: match key {
+            Key::Fault(name) => Some((*name).to_owned()),
+            Key::Signature(_) => None,
+        },
+        title,
+        clause: cause.clause.clone(),
+        rule: rule.map(|rule| rule.text.clone()),
+        case: case.name.clone(),
+        failure: case.failure.clone(),
+        also: Vec::new(),
+        students: students.cloned().collect(),
+    })
+}

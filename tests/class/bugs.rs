@@ -1,0 +1,45 @@
+//! Bugs that students share.
+
+use crate::fixtures::*;
+
+#[test]
+fn students_are_grouped_by_what_goes_wrong_and_named_after_a_known_fault() {
+    let rig = Rig::course();
+    rig.write("suite/submissions/right.c", program(RIGHT));
+    let fault = |name: &str, answer: &str| {
+        format!(
+            "[[fault]]\nname = '{name}'\nclause = 'double.negative'\nedits = [['2 * n', '{answer}']]\n"
+        )
+    };
+    let faults = [
+        fault("negatives-give-one", UNSIGNED),
+        fault("negatives-give-two", "n < 0 ? 2 : 2 * n"),
+    ];
+    rig.write(
+        "suite/submissions/faults.toml",
+        format!("solution = 'right.c'\n{}", faults.concat()),
+    );
+    for (student, answer) in [
+        ("01", UNSIGNED),
+        ("02", "n <= 0 ? 1 : n + n"),
+        ("03", UNSIGNED),
+        ("04", "n < 0 ? -2 * n : 2 * n"),
+        ("05", "2 * (n < 0 ? -n : n)"),
+        ("06", "n < 0 ? 7 : 2 * n"),
+        ("07", RIGHT),
+    ] {
+        rig.write(&format!("export/{student}.c"), program(answer));
+    }
+    let expected =
+        "share\n  3 students: negatives give one\n  2 students: wrong output on edges/negative\n\n";
+    assert_has(&rig.class("", 0).stdout, expected);
+    let bugs = &rig.read_json("out/class.json")["shared_bugs"];
+    assert_eq!(bugs[0]["fault"], "negatives-give-one");
+    assert_eq!(bugs[1]["failure"]["diff"]["got"][0], "6");
+    assert_eq!(bugs[1]["students"][1]["name"], "05");
+    assert_lacks(&rig.read("out/index.html"), &SECRET.to_string());
+
+    let names = "out/.gridmark-fault-names.json";
+    rig.edit(names, "negatives-give-one", "not-run-again");
+    assert_has(&rig.class("", 0).stdout, "3 students: not run again");
+}

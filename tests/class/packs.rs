@@ -1,0 +1,84 @@
+//! The packed autograder, run as Gradescope runs it.
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::fixtures::*;
+
+/// Unpacks the autograder under `root/`, and removes the folders that it was made from.
+fn install(rig: &Rig, options: &str, originals: &[&str]) {
+    let packed = rig.ran(&format!("pack gradescope suite --out a.zip {options}"));
+    assert_eq!(packed.status, 0, "{}", packed.stderr);
+    let mut zip = zip::ZipArchive::new(File::open(rig.path("a.zip")).unwrap()).unwrap();
+    zip.extract(rig.path("root/source")).unwrap();
+    for script in ["setup.sh", "run_autograder"] {
+        assert_eq!(zip.by_name(script).unwrap().unix_mode(), Some(0o100755));
+    }
+    for folder in originals {
+        fs::remove_dir_all(rig.path(folder)).unwrap();
+    }
+    rig.write(
+        "root/run_autograder",
+        rig.read("root/source/run_autograder"),
+    );
+}
+
+fn results(rig: &Rig) -> Value {
+    Command::new("bash")
+        .arg(rig.path("root/run_autograder"))
+        .output()
+        .unwrap();
+    rig.read_json("root/results/results.json")
+}
+
+#[test]
+fn a_packed_autograder_works_under_any_root_and_always_writes_results() {
+    let rig = Rig::course();
+    rig.write("course/twice.h", "#define TWICE(n) (n > 0 ? 2 * n : 1)\n");
+    install(
+        &rig,
+        "--strict --provide /course=course",
+        &["suite", "course"],
+    );
+    assert_has(
+        results(&rig)["output"].as_str().unwrap(),
+        "submission cannot be read",
+    );
+    let source = [b"#include \"/course/twice.h\"\n", &*program("TWICE(n)")].concat();
+    rig.write("root/submission/a.c", source);
+    assert_eq!(results(&rig)["score"], 5.5);
+    rig.write("root/source/suite/suite.toml", "broken");
+    assert_has(
+        results(&rig)["output"].as_str().unwrap(),
+        "stopped before it had a result",
+    );
+}
+
+#[test]
+fn a_pack_keeps_the_suite_s_flags_and_reports_what_it_has_at_the_deadline() {
+    let rig = Rig::new();
+    for n in 1..=2 {
+        rig.write(&format!("suite/t{n}.dat"), format!("{n}\n"));
+        rig.write(&format!("suite/t{n}.want"), format!("  {}\n", 2 * n));
+    }
+    rig.write(
+        "extra/main.c",
+        [b"int twice(int);\n", &*program("twice(n)")].concat(),
+    );
+    let flags = "--pairs t*.dat=t*.want --add extra --compare tokens --time-limit 600 --deadline 2";
+    install(&rig, flags, &["suite", "extra"]);
+    rig.write(
+        "root/submission/twice.c",
+        "#include <unistd.h>\nint twice(int n) { if (n == 2) pause(); return 2 * n; }",
+    );
+    assert_has(
+        results(&rig)["tests"][1]["name"].as_str().unwrap(),
+        "(not graded)",
+    );
+
+    rig.edit("root/submission/twice.c", "pause();", ";");
+    rig.edit("root/source/deadline", "2", "540");
+    assert_eq!(results(&rig)["score"], 2.0);
+}
