@@ -3,9 +3,8 @@
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 use super::error::GradeError;
 use super::tools;
@@ -19,12 +18,6 @@ use crate::{shell, text};
 const NOTES: &str = ".notes";
 const COPY: &str = "work";
 const LAUNCHER: &str = include_str!("launcher.sh");
-
-/// A line that examines or signals the program's own process gets it with no launcher in between.
-static NEEDS_EXECUTABLE: LazyLock<Regex> = LazyLock::new(|| {
-    let tools = "valgrind|gdb|strace|ltrace|nm|objdump|readelf|strings|ldd|u?limit|p?kill|make";
-    Regex::new(&format!(r"(?-u)\b(?:{tools})\b")).expect("a valid pattern")
-});
 
 /// The name by which a suite's lines call the program.
 pub fn program_name(suite: &Suite) -> &str {
@@ -91,7 +84,7 @@ impl Shell {
     ) -> Result<(), GradeError> {
         let job = workspace.job(&self.program, &[], limits);
         let is_whole = self.program.is_native() && job.args.is_empty();
-        let watch = watch && !NEEDS_EXECUTABLE.is_match(&self.source);
+        let watch = watch && !needs_executable(&self.source);
         let words = [job.program.as_os_str()]
             .into_iter()
             .chain(job.args.iter().map(|arg| &**arg));
@@ -154,6 +147,14 @@ impl Shell {
     fn note(&self, name: &str) -> String {
         text::decode(&read_saved(&self.notes, name, 1 << 16).unwrap_or_default())
     }
+}
+
+/// A line that examines or signals the program's own process gets it with no launcher in between.
+fn needs_executable(source: &str) -> bool {
+    regex!(
+        r"(?-u)\b(?:valgrind|gdb|[sl]trace|nm|objdump|readelf|strings|ldd|u?limit|p?kill|make)\b"
+    )
+    .is_match(source)
 }
 
 /// Whether a program brings this signal on itself. A line may send any of the others.

@@ -6,6 +6,7 @@ mod conversations;
 mod crashes;
 mod goldens;
 mod hangs;
+mod layout;
 mod lines;
 mod pasting;
 mod readme;
