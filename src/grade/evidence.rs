@@ -67,9 +67,13 @@ impl Evidence<'_> {
         files.sort_by_key(|(name, _)| !named.clone().any(|words| words.contains(name)));
         let input = (!command.has_input && !stdin.is_empty())
             .then_some((command.input_name.as_str(), stdin));
-        let shown = input
-            .into_iter()
-            .chain(files.iter().map(|(name, bytes)| (*name, &**bytes)));
+        // On the command's one line, a script is hard to read.
+        let script = batch.run.as_ref().filter(|line| line.trim().contains('\n'));
+        let shown = (script
+            .map(|line| ("the script", line.as_bytes()))
+            .into_iter())
+        .chain(input)
+        .chain(files.iter().map(|(name, bytes)| (*name, &**bytes)));
         failure.files = shown.take(MOST_FILES).map(show_file).collect();
         failure.command = Some(command.line);
 

@@ -18,7 +18,7 @@ const TAIL_BYTES: usize = 16 << 10;
 static REFUSAL: LazyLock<Regex> = LazyLock::new(|| {
     let forms = [
         r"\b(?:sh|bash): (?:line )?\d+: ([^\s:]+): not found",
-        r": line \d+: (/(?:usr|bin|opt)/[^\s:]+): No such file",
+        r": line \d+: (/[^\s:]+): No such file",
         r": (/[^\s:]+): bad interpreter",
         r"\b(?:timeout|stdbuf|nohup): failed to run command \W+([\w+.-]+)\W+ No such file",
         r"\b(?:env|nice|xargs): [^\w/.]*([\w][\w+.-]*)\W+ No such file",
@@ -52,16 +52,24 @@ pub fn refused_in(printed: &[u8]) -> Vec<String> {
         .captures_iter(tail)
         .filter_map(|found| found.iter().skip(1).flatten().next());
     let names = names.map(|name| text::decode(name.as_bytes()));
-    // A relative path names something that the submission should have made.
+    // A relative or temporary path names something that the submission should have made.
     names
-        .filter(|name| name.starts_with('/') || !name.contains('/'))
+        .filter(|name| !name.contains('/') || (name.starts_with('/') && !name.starts_with("/tmp/")))
         .collect()
 }
 
 pub fn missing(name: &str) -> Unjudged {
     Unjudged::new(
         format!("the suite's commands need {name}, which this machine lacks"),
-        format!("Install {name}, or activate the environment that has it, and grade again."),
+        match name.starts_with('/') {
+            true => {
+                "Install it, or supply the course's folder that holds it: --provide PATH=FOLDER."
+                    .to_owned()
+            }
+            false => {
+                format!("Install {name}, or activate the environment that has it, and grade again.")
+            }
+        },
     )
 }
 
@@ -76,6 +84,10 @@ mod tests {
                 "pytest",
             ),
             ("/usr/bin/env: ‘ruby’: No such file or directory", "ruby"),
+            (
+                "t01: line 4: /c/course/bin/run: No such file or directory",
+                "/c/course/bin/run",
+            ),
             ("xargs: bc: No such file or directory", "bc"),
             (
                 "bash: ./t01: /bin/csh: bad interpreter: No such file",
@@ -89,7 +101,11 @@ mod tests {
         ] {
             assert_eq!(super::refused_in(said.as_bytes()), [name], "{said}");
         }
-        for said in ["sh: 1: ./a.out: not found", "wish: foo: command not found"] {
+        for said in [
+            "sh: 1: ./a.out: not found",
+            "wish: foo: command not found",
+            "bash: line 1: /tmp/saved: No such file",
+        ] {
             assert!(super::refused_in(said.as_bytes()).is_empty(), "{said}");
         }
     }
