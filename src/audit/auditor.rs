@@ -128,9 +128,10 @@ impl Auditor<'_> {
                 0 => String::new(),
                 number => format!("; the suite says why it cannot check {number} more"),
             };
-            audit
-                .confirmed
-                .push(format!("{cases}, citing {cited}{excused}."));
+            audit.confirmed.push(match all {
+                0 => format!("{cases}."),
+                _ => format!("{cases}, citing {cited}{excused}."),
+            });
         }
     }
 

@@ -2,6 +2,7 @@
 #![cfg(target_os = "linux")]
 
 mod auditing;
+mod case_kinds;
 mod kattis;
 mod mutants;
 #[path = "../support/mod.rs"]

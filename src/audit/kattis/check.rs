@@ -122,7 +122,7 @@ impl Graded<'_> {
             .find_map(|requirement| self.breach(requirement));
         if !report.build.ok {
             breach = Some(format!("does not build:\n{}", report.build.log));
-        } else if package.legacy && name.starts_with("partially_accepted/") {
+        } else if name.starts_with("partially_accepted/") {
             breach = breach.or(report
                 .is_full_marks()
                 .then(|| "earns full marks".to_owned()));
