@@ -15,7 +15,8 @@ use crate::suite::Recipe;
 pub struct Args {}
 
 impl Args {
-    /// Fails, after the tables, if grading would: a missing tool matters only to some submissions.
+    /// Fails, after the tables, if there is no isolation or a compiler is broken. A missing one
+    /// matters only to some submissions.
     pub fn run(self) -> anyhow::Result<Exit> {
         let (sandbox, unprotected) = match Sandbox::new(Isolation::Required) {
             Err(error @ SandboxError::Unprotected(_)) => {
@@ -52,12 +53,13 @@ impl Args {
             let state = if is_on { "on" } else { "off" };
             [layer.name(), state, layer.purpose()].map(String::from)
         }));
-        for fault in faults.iter().flatten() {
-            page.gap();
-            page.line(fault.to_string());
-        }
         print(&page.finish())?;
-        unprotected.map_or(Ok(Exit::Success), |error| Err(error.into()))
+        if let Some(error) = unprotected {
+            return Err(error.into());
+        }
+        let faults: Vec<_> = faults.iter().flatten().map(ToString::to_string).collect();
+        anyhow::ensure!(faults.is_empty(), faults.join("\n"));
+        Ok(Exit::Success)
     }
 }
 

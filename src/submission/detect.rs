@@ -57,9 +57,7 @@ pub fn plan(
         return Ok(plan);
     }
     if visible.iter().all(|file| Language::of(file).is_none()) {
-        let is_script = |file: &&Path| {
-            paths::magic(&root.join(file)).is_ok_and(|magic| magic.starts_with(b"#!"))
-        };
+        let is_script = |file: &&Path| paths::starts_with(&root.join(file), b"#!");
         let scripts: Vec<_> = narrow(&visible, source)?
             .into_iter()
             .filter(is_script)

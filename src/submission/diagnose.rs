@@ -99,6 +99,12 @@ fn missing(said: &str, program: &Program) -> Option<Unjudged> {
                 .any(|file| file.iter().any(is_part));
         return (!is_own).then(|| missing_module(&found[1]));
     }
+    if regex!("Error: Main method (?:not found|is not static) in class").is_match(said) {
+        return Some(Unjudged::new(
+            "the program's main is not `public static void main(String[])`, which only Java 25 and later allow",
+            "Put the course's version of Java first on your PATH. If that refuses it too, it earns 0.",
+        ));
+    }
     let lacking = regex!(
         r"error while loading shared libraries: [^\n]*|Library not loaded: \S+|version `GLIBC\w*_[\d.]+' not found|ImportError: \S+\.so\S*: cannot open shared object file|NoClassDefFoundError: [\w/$]+\n|UnsupportedClassVersionError|HeadlessException|no display name and no \$DISPLAY|Error occurred during initialization of VM|unable to create native thread|LeakSanitizer has encountered a fatal error|Shadow memory range interleaves|ReserveShadowMemoryRange failed"
     );

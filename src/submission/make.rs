@@ -75,6 +75,7 @@ pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &Plan, files: &[PathBuf]
     let target = recipe.program.as_deref();
     let rules = drop_compiler_paths(&dir.root.join(&plan.makefile))?;
     add_spellings(&folder, &rules, target)?;
+    add_output_folders(&folder, &rules)?;
     if let Some(stale) = (target.map(|name| folder.join(name))).filter(|path| path.is_file()) {
         fs::remove_file(stale)?;
     }
@@ -258,6 +259,21 @@ fn drop_compiler_paths(makefile: &Path) -> io::Result<String> {
     let rules = path.replace_all(&fs::read(makefile)?, b"$1").into_owned();
     fs::write(makefile, &rules)?;
     Ok(crate::text::decode(&rules))
+}
+
+/// Makes the output folders that a Makefile takes for granted, since git drops empty ones.
+fn add_output_folders(folder: &Path, rules: &str) -> io::Result<()> {
+    let named = regex!(r"(?m)[ \t](?:\./)?(bin|obj|build|out)/|= *(?:\./)?(bin|obj|build|out)/?$");
+    for found in named
+        .captures_iter(rules)
+        .filter(|_| !rules.contains("mkdir"))
+    {
+        let output = folder.join(found.extract::<1>().1[0]);
+        if !output.exists() {
+            fs::create_dir(output)?;
+        }
+    }
+    Ok(())
 }
 
 /// Gives a source each spelling that the Makefile uses, as a disk that ignores case would.

@@ -10,7 +10,7 @@ use super::error::Unjudged;
 use super::language::{Language, is_c_code, is_header};
 use super::languages::rust::missing_crate;
 use super::stage::Staged;
-use super::{includes, paths};
+use super::{includes, paths, source};
 use crate::sandbox::Tool;
 
 const SUPPLY: &str = "Install it, or supply the course's copy with --add or --provide.";
@@ -173,7 +173,7 @@ impl Failure<'_> {
 
     fn newer_language(&self) -> Option<Unjudged> {
         let signs = regex!(
-            r#"(?m)error: (.* (?:is|are) a preview feature|.* not supported in -source \d+)|(unrecognized command.line option \S+|unknown argument: \S+|invalid value \S+ in '-std=\S+)|symbol: +method ((?:get|add|remove)(?:First|Last)|reversed)\(.*\n\s*location: .*List<|error\[E0658\]: (use of unstable library feature.*|.* (?:is|are) (?:unstable|experimental))|error: (argument for `--edition`)|(f-string expression part cannot include a backslash)|(f"[^"\n]*\{[^}"\n]*"[^"\n]*"[^"\n]*\}|f'[^'\n]*\{[^}'\n]*'[^'\n]*'[^'\n]*\}).*\n.*\nSyntaxError: f-string|^((?:public |static )*void main\()"#
+            r#"(?m)error: (.* (?:is|are) a preview feature|.* not supported in -source \d+)|(unrecognized command.line option \S+|unknown argument: \S+|invalid value \S+ in '-std=\S+)|symbol: +method ((?:get|add|remove)(?:First|Last)|reversed)\(.*\n\s*location: .*List<|error\[E0658\]: (use of unstable library feature.*|.* (?:is|are) (?:unstable|experimental))|error: (argument for `--edition`)|(f-string expression part cannot include a backslash)|(f"[^"\n]*\{[^}"\n]*"[^"\n]*"[^"\n]*\}|f'[^'\n]*\{[^}'\n]*'[^'\n]*'[^'\n]*\}).*\n.*\nSyntaxError: f-string|^((?:public |static )*void main\(.*)|symbol: +variable (IO)$"#
         );
         let feature = self.found(signs).next()?;
         Some(Unjudged::new(
@@ -190,7 +190,16 @@ impl Failure<'_> {
         if !lacks_code.is_match(self.log) {
             return None;
         }
-        if let Some(file) = self.staged.left_beside.first() {
+        let named = source::words(self.log);
+        let is_missed = |file: &&PathBuf| {
+            let stem = paths::stem(file);
+            let has_header = self
+                .files
+                .iter()
+                .any(|own| is_header(own) && paths::stem(own) == stem);
+            has_header || named.contains(&*stem)
+        };
+        if let Some(file) = self.staged.left_beside.iter().find(is_missed) {
             let reason = format!(
                 "the program seems to need {}, which lies beside it",
                 file.display()

@@ -105,8 +105,7 @@ pub fn project_folder<'a>(files: impl IntoIterator<Item = &'a Path>) -> PathBuf 
 
 /// Whether a file is an executable for Linux or macOS.
 pub fn is_machine_code(path: &Path) -> bool {
-    let known = [b"\x7fELF", b"\xcf\xfa\xed\xfe"];
-    magic(path).is_ok_and(|magic| known.iter().any(|known| magic.starts_with(*known)))
+    starts_with(path, b"\x7fELF") || starts_with(path, b"\xcf\xfa\xed\xfe")
 }
 
 /// Like [`write`], in a folder where a build has run: no link there is followed.
@@ -148,4 +147,8 @@ pub fn has_links(folder: &Path) -> bool {
         || entries.any(|entry| {
             !entry.is_ok_and(|entry| entry.metadata.is_file() || entry.metadata.is_dir())
         })
+}
+
+pub fn starts_with(file: &Path, bytes: &[u8]) -> bool {
+    magic(file).is_ok_and(|magic| magic.starts_with(bytes))
 }

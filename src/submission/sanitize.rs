@@ -4,7 +4,7 @@
 //! suite's as they do our own.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::build_dir::{BuildDir, FlagEdit};
@@ -64,7 +64,8 @@ impl Program {
                 } else {
                     ""
                 };
-                let (dropped, added) = (C_DROPPED, format!("{C_FLAGS} {runtimes}"));
+                let unset = unset_variables_flag(&mut dir, name)?;
+                let (dropped, added) = (C_DROPPED, format!("{C_FLAGS} {runtimes} {unset}"));
                 dir.wrap(name, FlagEdit { dropped, added })?;
             }
         }
@@ -113,6 +114,25 @@ impl Program {
         }
         Ok((staged, files))
     }
+}
+
+/// Unoptimised, a pointer that was never set may happen to be valid. This gives it a value that is
+/// not, if the compiler can.
+fn unset_variables_flag(dir: &mut BuildDir, name: &str) -> Result<&'static str, SubmissionError> {
+    let Some(compiler) = dir.allow(name) else {
+        return Ok("");
+    };
+    for flag in [
+        "-ftrivial-auto-var-init=zero",
+        "-ftrivial-auto-var-init=pattern",
+    ] {
+        let is_taken = dir.run(&compiler, [flag, "-E", "-xc", "/dev/null"], Path::new(""))?;
+        dir.log.clear();
+        if is_taken {
+            return Ok(flag);
+        }
+    }
+    Ok("")
 }
 
 /// On macOS, and wherever `cc` is a link to it, the usual names are clang's.

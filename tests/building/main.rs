@@ -5,5 +5,6 @@ mod archives;
 mod building;
 mod corpus;
 mod languages;
+mod machine;
 #[path = "../support/mod.rs"]
 mod support;

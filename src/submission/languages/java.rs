@@ -54,7 +54,7 @@ struct Outline {
 impl Outline {
     fn read(code: &str) -> Self {
         let marks = regex!(
-            r"\bpackage\s+(?<package>[^\s;]+)|(?<public>\bpublic\s+)?(?:(?:final|abstract|sealed)\s+)*(?:^|[^.\w]|\b)(?:class|enum|interface|record)\s+(?<class>\w+)\s*(?:[<({]|extends|implements|permits)|(?<main>\bvoid\s+main\s*\()|[{}]"
+            r"\bpackage\s+(?<package>[^\s;]+)|(?<public>\bpublic\s+)?(?:(?:final|abstract|sealed)\s+)*\b(?:class|enum|interface|record)\s+(?<class>\w+)\s*(?:[<({]|extends|implements|permits)|(?<main>\bvoid\s+main\s*\()|[{}]"
         );
         let mut outline = Self::default();
         // For each open brace, the class that it opens, if any.
@@ -123,9 +123,9 @@ impl Plan {
             source.language == Language::Java && is_part && source.path.starts_with(top)
         });
         let spare = spare.map(|source| source.path.clone());
-        let jars = files
-            .iter()
-            .filter(|file| paths::has_extension(file, &["jar"]));
+        let jars = files.iter().filter(|file| {
+            paths::has_extension(file, &["jar"]) && paths::starts_with(&root.join(file), b"PK")
+        });
         let resources = (files.iter().flat_map(|file| file.ancestors()))
             .find(|folder| folder.ends_with("resources") && !folder.ends_with("test/resources"));
         Ok(Self {

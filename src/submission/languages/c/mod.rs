@@ -28,6 +28,11 @@ const USUAL: Dialect = Dialect {
     cpp: "-std=gnu++17",
 };
 
+const ALL_AS_CPP: Dialect = Dialect {
+    dot_c: Language::Cpp,
+    ..USUAL
+};
+
 /// Strict C frees names such as `getline`, which the GNU headers take. In C23 `bool` needs no
 /// header, though compilers before GCC 13 do not know that.
 const OTHER_C: [&str; 2] = ["-std=c11", "-std=gnu2x -include stdbool.h"];
@@ -44,26 +49,24 @@ const OTHER_CPP: [&str; 4] = [
 fn dialects(plan: &Plan, recipe: &Recipe) -> Vec<Dialect> {
     let mut dialects = vec![USUAL];
     if Language::of(&plan.main) == Some(Language::Cpp) {
+        // `c++ *.c *.cpp` reads them all as C++, so they need no `extern "C"`.
+        dialects.extend(plan.has_c_files().then_some(ALL_AS_CPP));
         dialects.extend(OTHER_CPP.map(|cpp| Dialect { cpp, ..USUAL }));
         return dialects;
     }
     // To GCC, a capital C means C++.
     if recipe.c_as_cpp || plan.main.extension() == Some("C".as_ref()) {
-        let dot_c = Language::Cpp;
-        dialects.insert(
-            usize::from(!plan.looks_like_cpp),
-            Dialect { dot_c, ..USUAL },
-        );
+        dialects.insert(usize::from(!plan.looks_like_cpp), ALL_AS_CPP);
     }
     dialects.extend(OTHER_C.map(|c| Dialect { c, ..USUAL }));
     dialects
 }
 
 pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &Plan) -> Made {
-    // No other dialect mends a link that failed with every source compiled.
-    let mut may_mend = true;
+    // If every source compiled and the link failed, only another language for `.c` files can help.
+    let mut all_compiled_as = None;
     dir.first_of(dialects(plan, recipe), |dir, dialect| {
-        if !std::mem::take(&mut may_mend) {
+        if all_compiled_as.replace(dialect.dot_c) == Some(dialect.dot_c) {
             return Ok(None);
         }
         plan.link(dir, &recipe.flags, |dir, source: &Path| {
@@ -76,7 +79,7 @@ pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &Plan) -> Made {
                 .chain(recipe.flags.iter().map(String::as_str));
             let flags: Vec<OsString> = flags.map(Into::into).collect();
             let object = plan.compile(dir, source, language, &flags)?;
-            may_mend |= object.is_none() || recipe.c_as_cpp;
+            all_compiled_as = all_compiled_as.filter(|_| object.is_some());
             Ok(object)
         })
     })

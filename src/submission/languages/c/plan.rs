@@ -151,6 +151,11 @@ impl Plan {
         })
     }
 
+    pub(super) fn has_c_files(&self) -> bool {
+        let mut others = self.others.iter().flatten();
+        others.any(|file| Language::of(file) == Some(Language::C))
+    }
+
     /// Compiles one source. `flags` come after the usual ones and the submission's header folders.
     pub fn compile(
         &self,
