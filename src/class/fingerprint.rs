@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
@@ -81,7 +82,8 @@ impl Fingerprint {
             self = self
                 .with(inside.as_os_str().as_encoded_bytes())
                 .with(target.as_os_str().as_encoded_bytes())
-                .with(size.to_le_bytes());
+                .with(size.to_le_bytes())
+                .with([u8::from(metadata.is_file() && is_executable(path))]);
             if metadata.is_file() {
                 self.read(File::open(path)?)?;
             }
@@ -103,4 +105,8 @@ impl Fingerprint {
         let digest = self.0.finalize();
         digest.iter().map(|byte| format!("{byte:02x}")).collect()
     }
+}
+
+fn is_executable(file: &Path) -> bool {
+    fs::metadata(file).is_ok_and(|metadata| metadata.permissions().mode() & 0o100 != 0)
 }

@@ -55,6 +55,8 @@ impl<'a> Lookup<'a> {
                 add(&mut lookup.folded, loose(name), &target);
             }
         }
+        // Moodle's default group has no id, and an empty cell must not mean it.
+        lookup.exact.remove("");
         lookup.folded.remove("");
         lookup
     }

@@ -7,7 +7,8 @@ if [ -d "$here/source" ]; then source=$here/source; else source=$here; fi
 export DEBIAN_FRONTEND=noninteractive
 apt-get update
 apt-get install -y --no-install-recommends \
-    build-essential default-jdk-headless patchelf python3 rustc valgrind
+    build-essential cargo cmake default-jdk-headless junit4 libgtest-dev patchelf python3 \
+    python3-pytest rustc valgrind
 
 # gridmark may come from a newer system than this one. Then it runs on that system's libraries,
 # which came with it.

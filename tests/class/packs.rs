@@ -82,3 +82,26 @@ fn a_pack_keeps_the_suite_s_flags_and_reports_what_it_has_at_the_deadline() {
     rig.edit("root/source/deadline", "2", "540");
     assert_eq!(results(&rig)["score"], 2.0);
 }
+
+#[test]
+fn a_kattis_package_s_secrets_reach_neither_gradescope_s_results_nor_a_class_s_files() {
+    let rig = Rig::new();
+    rig.write("suite/problem.yaml", "name: Twice\nvalidation: custom\n");
+    for (group, n) in [("sample", 1), ("secret", SECRET)] {
+        rig.write(&format!("suite/data/{group}/1.in"), format!("{n}\n"));
+        rig.write(&format!("suite/data/{group}/1.ans"), format!("{}\n", 2 * n));
+    }
+    let validator = "import sys\nopen(sys.argv[3] + '/judgemessage.txt', 'w').write('for judges')\nsys.exit(43)";
+    rig.write("suite/output_validators/v/v.py", validator);
+    for file in ["export/01.py", "export/02.py", "root/submission/a.py"] {
+        rig.write(file, "n = int(input())\nassert n > 0, n\nprint(n)");
+    }
+    rig.class("", 0);
+    install(&rig, "", &["suite"]);
+    assert_eq!(results(&rig)["score"], 0.0);
+    let shown = rig.shell("cat root/results/* out/*.* out/students/*");
+    assert_has(&shown, "crash, in a hidden case");
+    for secret in [&SECRET.to_string(), &(2 * SECRET).to_string(), "for judges"] {
+        assert_lacks(&shown, secret);
+    }
+}

@@ -50,6 +50,8 @@ fn whatever_a_grade_depends_on_makes_a_rerun_grade_again() {
         " --only basics",
         " --time-limit 3",
         " --compare tokens",
+        " --no-explain",
+        " --full-limits",
         " --provide /course=course",
         " --overrides overrides",
     ] {
@@ -122,4 +124,15 @@ fn two_runs_cannot_share_a_folder() {
         &rig.class("", 2).stderr,
         "another gridmark is writing there",
     );
+}
+
+#[test]
+fn a_checker_outside_the_suite_s_folder_is_part_of_the_suite() {
+    let rig = Rig::doubling();
+    rig.write("export/01.c", program(RIGHT));
+    for (status, score) in [(42, ",2,2,"), (43, ",0,2,")] {
+        rig.script("tools/check", &format!("exit {status}"));
+        assert_eq!(effort(&rig, "--compare checker=tools/check"), (1, 0));
+        assert_has(&rig.grades()[0], score);
+    }
 }

@@ -201,3 +201,20 @@ fn results_that_speak_against_the_suite_say_so_first() {
     rig.write("export/04.c", program(RIGHT));
     assert_lacks(&rig.class("", 0).stdout, "at fault");
 }
+
+#[test]
+fn a_report_s_warning_needs_a_look_even_at_full_marks() {
+    let rig = Rig::course();
+    rig.write("export/01/a.c", program(RIGHT));
+    rig.write(
+        "export/01/Makefile",
+        "double:\n\tcc -o double a.c\n\tfalse\n",
+    );
+    for _ in ["graded", "reused"] {
+        assert_has(
+            &rig.class("", 0).stdout,
+            "Needs a look\n  01: make built the program, and then failed",
+        );
+    }
+    assert_has(&rig.grades()[0], ",10,10,");
+}
