@@ -15,7 +15,7 @@ pub struct Located {
     pub at: Location,
     /// The student's calls that led there, the innermost first.
     pub callers: Vec<Location>,
-    pub related: Vec<(&'static str, Location)>,
+    pub related: Vec<(String, Location)>,
 }
 
 /// The lines at which a passing case had faults too.
@@ -39,7 +39,7 @@ impl Located {
     pub fn new(
         fault: Fault,
         stack: Vec<Location>,
-        related: Vec<(&'static str, Location)>,
+        related: Vec<(String, Location)>,
     ) -> Option<Self> {
         // A recursion runs out of stack in any function that it calls: its place is the call that repeats.
         let repeats = |at: &&Location| stack.iter().filter(|other| other == at).count();
@@ -97,11 +97,24 @@ pub fn choose<'f>(
         .iter()
         .find(|found| found.fault.effect == Effect::Fatal);
 
+    let is_foreseen = |fatal: &Located| {
+        let mut remarks = faults
+            .iter()
+            .filter(|found| found.fault.effect == Effect::Remark);
+        remarks.any(|remark| remark.fault.kind == fatal.fault.kind && remark.line() == fatal.line())
+    };
+
     let (chosen, evidence) = if let Some(fatal) = fatal.filter(|fatal| crashed || is_new(fatal)) {
         let root = match fatal.fault.kind {
             FaultKind::StillRunning | FaultKind::WaitingForInput => None,
             // These are what damaged memory leads to.
             FaultKind::BadPointer | FaultKind::Abort => new_misuse.or(any_write),
+            // UBSan sees a null pointer in the source. Without that, one may have been overwritten.
+            FaultKind::NullPointer
+                if !is_foreseen(fatal) && any_write.is_some_and(|write| is_new(&write)) =>
+            {
+                new_misuse
+            }
             _ => new_misuse.filter(|_| tolerated.is_some()),
         };
         root.map_or((fatal, Evidence::EndedThere), |root| {
@@ -122,10 +135,12 @@ pub fn choose<'f>(
     } else {
         (misuses().next().or(fatal)?, Evidence::AlsoInPassing)
     };
-    // UBSan's bounds check comes first, and cannot tell a write from a read as AddressSanitizer can.
+    // UBSan's bounds check comes first, but AddressSanitizer says more of the same access.
     let same_access =
         misuses().filter(|other| other.at == chosen.at && other.fault.kind == chosen.fault.kind);
-    let fullest = same_access.rev().max_by_key(|other| other.fault.effect);
+    let fullest = same_access
+        .rev()
+        .max_by_key(|other| (other.fault.effect, other.related.len()));
     Some((
         fullest
             .filter(|_| chosen.fault.misuses_memory())

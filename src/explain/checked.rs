@@ -18,13 +18,12 @@ const TIME_FACTOR: u32 = 10;
 const SPARE_TIME: Duration = Duration::from_secs(1);
 const SPARE_MEMORY_KIB: u64 = 256 << 10;
 
-/// Both runtimes get these, as either may own the signal handlers.
-const SHARED_OPTIONS: &str =
-    "symbolize=0:color=never:print_summary=0:handle_abort=1:handle_sigill=1";
-/// Leaks make nothing fail. The graded run's `malloc` can return null, so this one's may too.
-const ADDRESS_OPTIONS: &str = "halt_on_error=0:detect_leaks=0:allocator_may_return_null=1:\
-    detect_odr_violation=0:detect_stack_use_after_return=1:quarantine_size_mb=64:\
-    malloc_context_size=12:print_legend=0";
+/// Both runtimes get these, as gcc's UBSan starts late and resets them. Leaks make nothing fail.
+/// The graded run's `malloc` can return null, so this one's may too.
+const SHARED_OPTIONS: &str = "symbolize=0:color=never:print_summary=0:handle_abort=1:\
+    handle_sigill=1:detect_leaks=0:allocator_may_return_null=1:malloc_context_size=12";
+const ADDRESS_OPTIONS: &str = "halt_on_error=0:detect_odr_violation=0:\
+    detect_stack_use_after_return=1:quarantine_size_mb=64:print_legend=0";
 
 /// What memory holds before the program writes to it.
 #[derive(Clone, Copy)]

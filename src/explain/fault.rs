@@ -23,8 +23,17 @@ pub struct Fault {
     pub effect: Effect,
     /// The innermost call first.
     pub stack: Vec<Frame>,
-    /// Other stacks, each with the start of a sentence such as "the block was allocated".
-    pub related: Vec<(&'static str, Vec<Frame>)>,
+    pub related: Vec<Related>,
+}
+
+/// Something that happened to the memory that a fault touches.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Related {
+    /// Such as "the block was allocated".
+    pub event: String,
+    pub stack: Vec<Frame>,
+    /// A local variable's line. Its stack gives only the function.
+    pub line: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -12,6 +12,8 @@ pub struct SourcePlace {
     /// What the line does, such as "writes past the end of a block of 30 bytes".
     pub what: String,
     pub kind: FaultKind,
+    /// For an access out of bounds, the `FILE:LINE` at which the array or block was made.
+    pub object: Option<String>,
     /// The line and its neighbours.
     pub source: Vec<SourceLine>,
     /// What else was observed, such as where the block was allocated.
@@ -68,7 +70,10 @@ impl SourcePlace {
             FaultKind::StillRunning | FaultKind::StackOverflow
         ) && self.kind == other.kind
             && self.function == other.function;
-        self.file == other.file && (self.line == other.line || anywhere_in_function)
+        // A buffer that is too small is overrun at one line or another, by the size of the input.
+        let same_buffer = self.object.is_some() && self.object == other.object;
+        same_buffer
+            || (self.file == other.file && (self.line == other.line || anywhere_in_function))
     }
 }
 

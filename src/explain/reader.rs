@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::blame::{self, Evidence, Located};
-use super::fault::{Effect, Fault, Location};
+use super::fault::{Effect, Fault, Location, Related};
 use super::parse;
-use super::place::SourcePlace;
+use super::place::{FaultKind, SourcePlace};
 use super::sources::{Sources, one_line};
 
 const MOST_CALLERS: usize = 3;
@@ -30,8 +30,10 @@ impl Reader {
     /// Those of the faults that have a frame in the student's files.
     pub fn locate(&self, faults: Vec<Fault>) -> Vec<Located> {
         let located = faults.into_iter().filter_map(|fault| {
-            let first_own = |(label, stack): &(_, Vec<_>)| {
-                Some((*label, self.sources.own_frames(stack).into_iter().next()?))
+            let first_own = |related: &Related| {
+                let mut at = self.sources.own_frames(&related.stack).into_iter().next()?;
+                at.line = related.line.unwrap_or(at.line);
+                Some((related.event.clone(), at))
             };
             let related = fault.related.iter().filter_map(first_own).collect();
             let stack = self.sources.own_frames(&fault.stack);
@@ -55,7 +57,7 @@ impl Reader {
         };
         let related = chosen.related.iter();
         let mut notes: Vec<_> = related
-            .map(|(event, at)| format!("{event} at {}", short(at)))
+            .map(|(event, at)| format!("{} at {}", one_line(event), short(at)))
             .collect();
         if !chosen.callers.is_empty() {
             let callers: Vec<_> = chosen.callers.iter().take(MOST_CALLERS).map(long).collect();
@@ -80,12 +82,10 @@ impl Reader {
         let caveat = match evidence {
             Evidence::EndedThere => None,
             Evidence::Likely => {
-                Some("run-time checks saw this in the failing case; it may be the cause")
+                Some("seen by run-time checks on a rerun; such a fault can make a program fail")
             }
-            Evidence::AlsoInPassing => {
-                Some("a case that passes does this too, so it may not be the cause")
-            }
-            Evidence::Unknown => Some("this is often harmless, so it may not be the cause"),
+            Evidence::AlsoInPassing => Some("a case that passes does this too"),
+            Evidence::Unknown => Some("this is often harmless"),
         };
         notes.extend(caveat.map(str::to_owned));
         Some(SourcePlace {
@@ -94,6 +94,11 @@ impl Reader {
             function: at.function.as_deref().map(one_line),
             what: self.sources.message(&fault.what),
             kind: fault.kind,
+            object: chosen
+                .related
+                .last()
+                .filter(|_| fault.kind == FaultKind::OutOfBounds)
+                .map(|(_, at)| short(at)),
             source: self.sources.lines_around(at)?,
             notes,
             warning: self.sources.warning(&self.build_log, at, fault.kind),

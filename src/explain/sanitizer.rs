@@ -1,6 +1,6 @@
 //! Reads the reports of AddressSanitizer and UBSan, from gcc's runtime or LLVM's.
 
-use super::fault::{Effect, Fault, Frame, MOST_FRAMES, pattern};
+use super::fault::{Effect, Fault, Frame, MOST_FRAMES, Related, pattern};
 use super::place::FaultKind as Kind;
 use crate::text::count;
 
@@ -50,19 +50,43 @@ fn add_stacks(fault: &mut Fault, report: &[&str]) {
         })
     };
     let is_frame = |line: &str| line.trim_start().starts_with('#');
+    let mut related = |event: &str, stack, line| {
+        fault.related.push(Related {
+            event: event.to_owned(),
+            stack,
+            line,
+        });
+    };
     // Each chunk is a line of prose and the frames under it.
     for chunk in report.chunk_by(|_, next| is_frame(next)) {
         let frames = || chunk.iter().filter_map(frame).take(MOST_FRAMES).collect();
+        let global = pattern!(r"global variable '([^'.<]+)[^']*' defined in '(.+?):([0-9]+)");
         if chunk[0].starts_with("freed by") {
-            fault.related.push(("the block was freed", frames()));
+            related("the block was freed", frames(), None);
         } else if chunk[0].contains("allocated by") {
-            fault.related.push(("the block was allocated", frames()));
+            related("the block was allocated", frames(), None);
+        } else if chunk[0].ends_with(" in frame") {
+            if let Some(Variable {
+                name,
+                line: line @ Some(_),
+                ..
+            }) = variable(report)
+            {
+                related(&format!("{name} is declared"), frames(), line);
+            }
+        } else if let Some(found) = global.captures(chunk[0]) {
+            let stack = Frame::source(&found[2], &found[3], None)
+                .into_iter()
+                .collect();
+            related(&format!("`{}` is declared", &found[1]), stack, None);
         } else if fault.stack.is_empty() {
             fault.stack = frames();
         }
     }
-    // An overlapping copy describes one block twice.
-    fault.related.dedup();
+    // An overlapping copy describes two objects, and so does an access between two globals.
+    if fault.kind != Kind::UseAfterFree && fault.kind != Kind::DoubleFree {
+        fault.related.truncate(1);
+    }
 }
 
 /// `title` is like `AddressSanitizer: heap-buffer-overflow on address 0x602000000014`.
@@ -92,7 +116,8 @@ fn address_fault(title: &str, report: &[&str], all: &[&str]) -> Option<Fault> {
             Fault::new(Kind::UseAfterFree, access, what)
         }
         "stack-use-after-return" | "stack-use-after-scope" => {
-            let variable = variable(report).map_or("a local variable".to_owned(), |(name, _)| name);
+            let variable =
+                variable(report).map_or("a local variable".to_owned(), |local| local.name);
             let what = format!("{verb} {variable} after its function or block has ended");
             Fault::new(Kind::UseAfterFree, access, what)
         }
@@ -178,7 +203,7 @@ fn overrun(report: &[&str]) -> String {
     }
     let is_before = report.iter().any(|line| line.contains("underflows this"));
     match variable(report) {
-        Some((name, size)) => format!(
+        Some(Variable { name, size, .. }) => format!(
             "{} {name}, which has {}",
             side(is_before),
             count(size, "byte")
@@ -187,18 +212,24 @@ fn overrun(report: &[&str]) -> String {
     }
 }
 
-/// The local variable that a report points at, and its size.
-fn variable(report: &[&str]) -> Option<(String, usize)> {
-    let pointed_at = pattern!(r"^ +\[([0-9]+), ([0-9]+)\) '([^'.<]+)[^']*'.* <== Memory access");
-    let (_, [start, end, name]) = report
-        .iter()
-        .find_map(|line| pointed_at.captures(line))?
-        .extract();
-    let size = end
-        .parse::<usize>()
-        .ok()?
-        .checked_sub(start.parse().ok()?)?;
-    Some((format!("`{name}`"), size))
+struct Variable {
+    name: String,
+    size: usize,
+    line: Option<usize>,
+}
+
+/// The local variable that a report points at.
+fn variable(report: &[&str]) -> Option<Variable> {
+    let pointed_at = pattern!(
+        r"^ +\[([0-9]+), ([0-9]+)\) '([^'.<]+)[^']*'(?: \(line ([0-9]+)\))? <== Memory access"
+    );
+    let found = report.iter().find_map(|line| pointed_at.captures(line))?;
+    let number = |group| found.get(group)?.as_str().parse::<usize>().ok();
+    Some(Variable {
+        name: format!("`{}`", &found[3]),
+        size: number(2)?.checked_sub(number(1)?)?,
+        line: number(4),
+    })
 }
 
 /// An abort, with the reason that the C or C++ library printed just before it.

@@ -94,7 +94,12 @@ impl Sources {
             let is_here = match kind {
                 // The sanitizer points at the function's first line, and the compiler at its last.
                 FaultKind::MissingReturn => line >= at.line && message.contains("return-type"),
-                _ => line == at.line && !message.contains("-Wunused"),
+                // These are about style, and would send the student the wrong way.
+                _ => {
+                    line == at.line
+                        && !pattern!("-W(unused|sign-compare|misleading|implicit-fall)")
+                            .is_match(message)
+                }
             };
             is_here && self.find(file) == Some(Path::new(&at.file))
         });

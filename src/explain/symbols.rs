@@ -32,7 +32,7 @@ impl Symbols {
         let mut stacks = Vec::new();
         for fault in faults {
             stacks.push(&mut fault.stack);
-            stacks.extend(fault.related.iter_mut().map(|(_, stack)| stack));
+            stacks.extend(fault.related.iter_mut().map(|related| &mut related.stack));
         }
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let mut wanted: HashMap<String, BTreeSet<u64>> = HashMap::new();

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::generator::Input;
 use super::trial::Trial;
-use crate::explain::{Explainer, FaultKind, SourcePlace};
+use crate::explain::{Explainer, SourcePlace};
 use crate::grade::{Finding, GradeError, Grader, Verdict};
 use crate::sandbox::{Limits, Observation, Status};
 use crate::submission::Program;
@@ -49,28 +49,21 @@ impl Examiner<'_> {
         let passed = findings.iter().any(|finding| !finding.verdict.is_failure());
         let (expected, mut finding) = self.nearest_wording(&case, &seen, findings)?;
 
-        let exited_badly = matches!(seen.status, Status::Exited(1..));
-        let is_worth_a_look = match seen.status {
-            Status::Exceeded(_) => false,
-            Status::Signalled(_) => true,
-            Status::Exited(_) => watch_memory || (exited_badly && expected.is_none()),
-        };
-        let place = is_worth_a_look.then(|| self.place(&case, &seen)).flatten();
-        let place = place.filter(|place| !place.incidental && place.kind != FaultKind::OutOfMemory);
-        match &place {
-            Some(_) if !passed => {}
-            Some(place) if exited_badly && !self.runs_on_after(place) => {
-                finding = Finding::new(
-                    Verdict::Crash,
-                    format!("the program ended with {}", place.kind.describe()),
-                );
-            }
-            Some(place) if self.runs_on_after(place) => {
-                let message = format!("run-time checks found {}", place.kind.describe());
-                finding = Finding::new(Verdict::MemoryError, message);
-            }
-            _ if passed => return Ok(None),
-            _ => {}
+        let is_stopped = matches!(seen.status, Status::Exceeded(_));
+        let needs_sanitizers = self.explainer.is_some_and(Explainer::needs_sanitizers);
+        let is_worth_a_look =
+            finding.verdict == Verdict::Crash || (watch_memory && needs_sanitizers);
+        let place = (is_worth_a_look && !is_stopped).then(|| self.place(&case, &seen));
+        let place = place.flatten().filter(|place| !place.incidental);
+        if passed {
+            let Some(place) = place
+                .as_ref()
+                .filter(|place| place.kind.is_undefined_behaviour())
+            else {
+                return Ok(None);
+            };
+            let message = format!("run-time checks found {}", place.kind.describe());
+            finding = Finding::new(Verdict::MemoryError, message);
         }
         Ok(Some(Found {
             case: trial.case.clone(),
@@ -82,12 +75,6 @@ impl Examiner<'_> {
             may_be_outside: !trial.is_stated() && trial.suite_case().is_none(),
             suite_case: trial.suite_case().map(|case| case.name.clone()),
         }))
-    }
-
-    /// Whether this is a fault that a program may survive unless it is built with sanitizers.
-    fn runs_on_after(&self, place: &SourcePlace) -> bool {
-        self.explainer.is_some_and(Explainer::needs_sanitizers)
-            && place.kind.is_undefined_behaviour()
     }
 
     pub fn place(&self, case: &Case, seen: &Observation) -> Option<SourcePlace> {

@@ -4,11 +4,11 @@ use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::Path;
 
-use toml_edit::{Array, InlineTable, Table, value};
+use toml_edit::{Array, InlineTable, Table, Value, value};
 
 use super::examine::Found;
 use super::oracle::derive_seed;
-use crate::suite::{Batch, Suite};
+use crate::suite::{Batch, Standing, Suite};
 use crate::text;
 
 pub struct Saved {
@@ -101,6 +101,16 @@ fn entry(found: &Found, batch: &Batch, suite: &Suite, name: &str) -> Table {
         if let Some(line) = line {
             entry[key] = value(line);
         }
+    }
+    // A suite with clauses does not load a case that cites none.
+    let mut stated = suite
+        .clauses
+        .iter()
+        .filter(|clause| clause.standing == Standing::Stated);
+    if let Some(first) = stated.next().filter(|_| case.clauses.is_empty()) {
+        let guess = Value::from(Array::from_iter([&first.name]));
+        entry["clauses"] =
+            value(guess.decorated(" ", " # a guess: name the clause that it checks"));
     }
     if batch.answer.text().is_none() {
         entry["any_stdout"] = value(true);

@@ -222,7 +222,7 @@ impl<'a> Searcher<'a> {
             found.finding.verdict,
             Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit
         );
-        if broke_a_limit && self.trials.may_be_heavy(trial) {
+        if broke_a_limit && trial.may_be_heavy(found.finding.verdict) {
             return Ok(None);
         }
         let is_accepted = self
@@ -267,7 +267,7 @@ impl<'a> Searcher<'a> {
             place: found
                 .place
                 .or_else(|| self.examiner.place(&found.case, &found.seen)),
-            case: self.trials.as_golden(&trial)?,
+            case: self.trials.as_golden(&trial),
             suite_case,
             ..found
         })

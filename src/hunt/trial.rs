@@ -8,7 +8,7 @@ use super::oracle::{Oracle, Response, fixed_args};
 use super::seed::Seed;
 use super::spans::{number, tokens};
 use super::{mutate, shrink};
-use crate::grade::{GradeError, Grader};
+use crate::grade::{GradeError, Grader, Verdict};
 use crate::suite::{Batch, Case};
 
 pub struct Trial<'t> {
@@ -34,7 +34,7 @@ pub struct Trials<'a> {
     pub recipes: Vec<Case>,
     /// The smallest first.
     pub seeds: Vec<Seed>,
-    /// Whether every trial is held to the reference's answer, or only the invalid ones are.
+    /// Whether every trial is held to the reference's answer, or only those whose scope is stated.
     compares: bool,
 }
 
@@ -145,17 +145,20 @@ impl<'a> Trials<'a> {
         if scope == Some(Scope::TooHard) && input != seed.input {
             return Ok(None);
         }
-        let case = if let Some(case) = self.as_refusal(seed, &input, scope)? {
-            scope = Some(Scope::Invalid);
-            case
-        } else if !self.compares {
-            input.in_case(&seed.blank, None)
-        } else if scope.is_none_or(|scope| scope == Scope::Valid)
-            && let Some(case) = self.answered(seed, &input)?
-        {
-            case
-        } else {
-            return Ok(None);
+        let refused = self.as_refusal(seed, &input, scope)?;
+        let judged = match scope {
+            _ if refused.is_some() => {
+                scope = Some(Scope::Invalid);
+                refused
+            }
+            Some(Scope::Valid) => self.answered(seed, &input)?,
+            None if self.compares => self.answered(seed, &input)?,
+            _ => None,
+        };
+        let case = match judged {
+            Some(case) => case,
+            None if self.compares => return Ok(None),
+            None => input.in_case(&seed.blank, None),
         };
         Ok(Some(Trial {
             input,
@@ -167,6 +170,9 @@ impl<'a> Trials<'a> {
 
     /// The input with the reference's answer, if the reference exits as it should on the seed.
     fn answered(&self, seed: &Seed, input: &Input) -> Result<Option<Case>, GradeError> {
+        if !seed.is_stated {
+            return Ok(None);
+        }
         let expected = seed.expected();
         let response = self.oracle.respond(&seed.blank, input)?;
         let response =
@@ -213,30 +219,14 @@ impl<'a> Trials<'a> {
         }))
     }
 
-    /// Whether a correct program might simply need long for the trial.
-    pub fn may_be_heavy(&self, trial: &Trial) -> bool {
-        let Origin::Suite(seed) = trial.origin else {
-            return false;
-        };
-        let is_larger = largest_number(&trial.input) > largest_number(&seed.input)
-            || trial.input.size() > seed.input.size() + 2048;
-        trial.scope == Some(Scope::TooHard) || (is_larger && !trial.is_stated())
-    }
-
-    /// The trial as a case that could join the suite: with its clauses, and with its answer
-    /// wherever one can be trusted, though a crash was sought without it.
-    pub fn as_golden(&self, trial: &Trial) -> Result<Case, GradeError> {
-        let answered = match (trial.suite_case(), trial.origin, trial.scope) {
-            (Some(case), ..) => Some(case.clone()),
-            (None, Origin::Suite(seed), Some(Scope::Valid)) => self.answered(seed, &trial.input)?,
-            _ => None,
-        };
-        let mut case = answered.unwrap_or_else(|| trial.case.clone());
+    /// The trial as a case that could join the suite, with its clauses.
+    pub fn as_golden(&self, trial: &Trial) -> Case {
+        let mut case = trial.suite_case().unwrap_or(&trial.case).clone();
         let named = trial.is_stated().then(|| self.oracle.clauses(&trial.input));
         if let Some(named) = named.filter(|named| !named.is_empty()) {
             case.clauses = named;
         }
-        Ok(case)
+        case
     }
 }
 
@@ -261,6 +251,18 @@ impl<'t> Trial<'t> {
 
     pub fn is_stated(&self) -> bool {
         self.scope.is_some_and(Scope::is_stated)
+    }
+
+    /// Whether a correct program might break this limit too, as the input asks so much of it.
+    pub fn may_be_heavy(&self, verdict: Verdict) -> bool {
+        let Origin::Suite(seed) = self.origin else {
+            return false;
+        };
+        let is_larger = largest_number(&self.input) > largest_number(&seed.input)
+            || self.input.size() > seed.input.size() + 2048;
+        let is_vouched_for = self.is_stated() || self.suite_case().is_some();
+        self.scope == Some(Scope::TooHard)
+            || ((is_larger || verdict == Verdict::MemoryLimit) && !is_vouched_for)
     }
 
     /// The stated case of the suite that has this very input.

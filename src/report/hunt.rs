@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::failure::write_own_place;
 use super::layout::{BAD, GOOD, Page, paint};
 use crate::grade::{FORMAT, Verdict, lines_from};
 use crate::hunt::{Found, Hunt, Mode};
@@ -48,13 +49,7 @@ pub fn text(hunt: &Hunt, mode: Mode, suite: &Suite, typed: &str) -> String {
 
 pub(super) fn write_found(page: &mut Page, found: &Found, suite: &Suite, typed: &str) {
     if let Some(place) = &found.place {
-        page.prose("where", &place.headline());
-        let lines = place.source.iter();
-        page.field(
-            "",
-            lines.map(|line| format!("{:4} | {}", line.number, line.text)),
-        );
-        page.field("", place.notes.iter().chain(&place.warning));
+        write_own_place(page, place);
     }
     let clause = found.case.clauses.first();
     if let Some(clause) = clause.and_then(|name| suite.clause(name)) {
@@ -62,7 +57,7 @@ pub(super) fn write_found(page: &mut Page, found: &Found, suite: &Suite, typed: 
     }
     let (input, failure) = (&found.input, &found.finding.failure);
     if !input.args.is_empty() {
-        let args = shell::command("", &input.args);
+        let args = shell::command("", &input.args) + "\n";
         page.field("args", lines_from(args.trim_start().as_bytes(), 0, 1));
     }
     for (name, contents) in &input.files {

@@ -75,7 +75,9 @@ fn a_correct_program_is_not_accused() {
 
 #[test]
 fn tried_counts_the_inputs_up_to_the_first_that_fails() {
-    let fresh = |recipe| format!("[[case]]\nname = {recipe:?}\ngenerate = {recipe:?}\n");
+    let fresh = |recipe| {
+        format!("[[case]]\nclauses = [\"echo.same\"]\nname = {recipe:?}\ngenerate = {recipe:?}\n")
+    };
     let cases = ["a", "b", "c", "d", "e", "f"].map(fresh).concat();
     let rig = Rig::echoing("reference = \"same\"\ngenerator = \"generate\"", &cases);
     rig.script("suite/same", "cat")

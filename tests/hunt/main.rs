@@ -1,6 +1,8 @@
 //! `gridmark hunt`.
 #![cfg(target_os = "linux")]
 
+mod files;
+mod fuzzing;
 mod hunting;
 #[path = "../support/mod.rs"]
 mod support;

@@ -18,6 +18,10 @@ pub fn of(input: &Input) -> Scope {
     let is_plain = |line: &Vec<u8>| {
         line.len() <= MAX_WORD && line.iter().all(|byte| (b' '..=b'~').contains(byte))
     };
+    // The order of the words under `-c` is not stated.
+    if game.complement && game.lines.len() > 1 {
+        return Scope::Unstated;
+    }
     // Writing the game out again undoes every form that a decided clause is about.
     match game.lines.iter().all(is_plain) && game.into_input() == *input {
         true => Scope::Valid,
