@@ -132,3 +132,22 @@ fn a_time_out_says_where_the_program_was() {
         ["s.c:2 spin still_running"]
     );
 }
+
+#[test]
+fn one_short_buffer_is_one_cause_and_a_pointer_that_it_overwrites_is_not_blamed() {
+    let rig = wanting_ok(&["r", "w"]);
+    let program = "#include <stdio.h>
+int main(void) {
+    volatile char word[4] = {0}, *letters = word;
+    volatile int at = 4, big = 2147483647;
+    if (getchar() == 'r') return letters[at];
+    letters[at] = 1;
+    big += at;
+    return puts((char *) (long) (at - 4));
+}
+";
+    rig.write("s.c", program);
+    let causes = &rig.json("grade suite s.c", 1)["causes"];
+    assert_eq!(causes[0]["cases"], json!(["g/c0", "g/c1"]));
+    assert_eq!(causes[0]["place"]["notes"][0], "`word` is declared at s.c:3");
+}
