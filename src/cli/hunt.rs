@@ -98,8 +98,8 @@ impl Args {
             tell("warning:", why);
         }
         print(&match self.format {
-            Format::Text => report::hunt::text(&hunt, mode, &setup.suite, program.typed()),
-            Format::Json => report::hunt::json(&hunt, self.seed, program.typed()),
+            Format::Text => report::hunt::text(&hunt, mode, &setup.suite),
+            Format::Json => report::hunt::json(&hunt, self.seed),
         })?;
         if let Some(folder) = &self.save {
             for found in hunt.found.iter().chain(&hunt.others) {
@@ -117,7 +117,7 @@ fn save(found: &Found, suite: &Suite, folder: &Path) -> anyhow::Result<()> {
     let said = match lacks_answer {
         false => format!("the case {name} in {folder}"),
         true => format!(
-            "{name}.input in {folder}. To make it a case, rename it {name}.in and write its answer."
+            "{name}.found in {folder}. To make it a case, rename it {name}.in and write its answer."
         ),
     };
     tell("Saved", &said);

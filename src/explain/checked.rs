@@ -22,8 +22,9 @@ const SPARE_MEMORY_KIB: u64 = 256 << 10;
 /// The graded run's `malloc` can return null, so this one's may too.
 const SHARED_OPTIONS: &str = "symbolize=0:color=never:print_summary=0:handle_abort=1:\
     handle_sigill=1:detect_leaks=0:allocator_may_return_null=1:malloc_context_size=12";
+/// Once the stack for detecting use after return is full, each call searches it, so it is kept small.
 const ADDRESS_OPTIONS: &str = "halt_on_error=0:detect_odr_violation=0:\
-    detect_stack_use_after_return=1:quarantine_size_mb=64:print_legend=0";
+    detect_stack_use_after_return=1:max_uar_stack_size_log=16:quarantine_size_mb=64:print_legend=0";
 
 /// What memory holds before the program writes to it.
 #[derive(Clone, Copy)]

@@ -39,7 +39,12 @@ impl Sources {
                 .or_insert_with(|| self.find(&location.file));
             Some(Location {
                 file: file.as_ref()?.to_string_lossy().into_owned(),
-                ..location.clone()
+                line: location.line,
+                // A single Rust file is built as a crate of this name.
+                function: location
+                    .function
+                    .as_ref()
+                    .map(|name| name.trim_start_matches("program::").to_owned()),
             })
         });
         own.collect()

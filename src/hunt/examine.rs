@@ -14,6 +14,8 @@ pub struct Found {
     /// The input and what is expected of it, as a case that could join the suite.
     pub case: Case,
     pub input: Input,
+    /// Gives the program this input, pasted into a shell.
+    pub command: String,
     /// The right answer, if one is known, in the wording that the program uses.
     pub expected: Option<Vec<u8>>,
     /// The run of the program as it is graded, with no sanitizer.
@@ -65,7 +67,9 @@ impl Examiner<'_> {
             let message = format!("run-time checks found {}", place.kind.describe());
             finding = Finding::new(Verdict::MemoryError, message);
         }
+        let batch = case.batch().cloned().unwrap_or_default();
         Ok(Some(Found {
+            command: self.grader.inline_command(self.program, &case, &batch)?,
             case: trial.case.clone(),
             input: trial.input.clone(),
             expected,

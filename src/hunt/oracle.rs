@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::generator::{Generator, Input, Random, Scope};
-use super::{own_generator, shrink};
+use super::own_generator;
 use crate::programs::Main;
 use crate::run::{GradeError, Trusted, describe, run_batch};
 use crate::sandbox::{Sandbox, Status};
@@ -239,15 +239,7 @@ impl<'a> Oracle<'a> {
         Ok(builtin.or(self.validator.as_ref().map(|_| Scope::Valid)))
     }
 
-    /// Simpler inputs than one that is generated, or whose scope is stated.
-    pub(super) fn simpler(&self, input: &Input) -> Box<dyn Iterator<Item = Input>> {
-        self.builtin().map_or_else(
-            || shrink::simpler(input),
-            |generator| (generator.shrink)(input),
-        )
-    }
-
-    /// The clauses that such an input exercises, where the generator can tell.
+    /// The clauses that an input of stated scope exercises, where the generator can tell.
     pub(super) fn clauses(&self, input: &Input) -> Vec<String> {
         let named = self
             .builtin()
@@ -259,11 +251,7 @@ impl<'a> Oracle<'a> {
             .collect()
     }
 
-    pub(super) fn is_builtin(&self) -> bool {
-        self.builtin().is_some()
-    }
-
-    fn builtin(&self) -> Option<&'static Generator> {
+    pub(super) fn builtin(&self) -> Option<&'static Generator> {
         match self.maker {
             Some(Maker::Builtin(generator)) => Some(generator),
             _ => None,

@@ -50,7 +50,7 @@ pub fn save(found: &Found, suite: &Suite, folder: &Path, prefix: &str) -> io::Re
     }
     // A `.in` with no answer would stop the suite from loading.
     let lacks_answer = among_pairs && answer.is_none();
-    let ending = if lacks_answer { "input" } else { "in" };
+    let ending = if lacks_answer { "found" } else { "in" };
     fs::write(folder.join(format!("{name}.{ending}")), &input.stdin)?;
     if let Some(answer) = &answer {
         fs::write(folder.join(format!("{name}.out")), answer)?;

@@ -20,7 +20,7 @@ const TIME_SHARE: u32 = 5;
 /// A generated input shrinks best, so this many are tried before the suite's own cases.
 const HEAD_START: u64 = 32;
 /// The first fault that fuzzing finds is often a shallow one, so it goes on for this many mutants.
-const FURTHER_MUTANTS: u64 = 300;
+const FURTHER_MUTANTS: u64 = 100;
 const MOST_FINDINGS: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -215,7 +215,12 @@ impl<'a> Searcher<'a> {
         time_share: u32,
         watch_memory: bool,
     ) -> Result<Option<Found>, GradeError> {
-        let Some(found) = self.examiner.examine(trial, time_share, watch_memory)? else {
+        let found = match self.examiner.examine(trial, time_share, watch_memory) {
+            // A mutant can break the case itself, such as the line that prepares it.
+            Err(GradeError::Unjudged(_)) if trial.is_mutant() => None,
+            found => found?,
+        };
+        let Some(found) = found else {
             return Ok(None);
         };
         let broke_a_limit = matches!(

@@ -14,7 +14,7 @@ pub struct Seed {
     pub blank: Case,
     pub input: Input,
     pub is_stated: bool,
-    /// The reference's, where it may be needed to recognise a refusal.
+    /// The reference's, if there is one.
     pub response: Option<Response>,
 }
 
@@ -53,11 +53,13 @@ impl Seed {
     }
 
     pub fn is_refusal(&self) -> bool {
-        self.expected().exit.is_some_and(|exit| exit != 0)
+        self.response
+            .as_ref()
+            .is_some_and(|response| response.exit != 0)
     }
 
     /// What the case expects that would hold for other inputs of its kind.
-    pub fn expected(&self) -> Expected {
+    fn expected(&self) -> Expected {
         let own = self.case.batch().map(|batch| &batch.expected);
         Expected {
             exit: own.and_then(|own| own.exit),

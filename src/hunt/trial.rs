@@ -2,6 +2,7 @@
 
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
+use rayon::prelude::*;
 
 use super::generator::{Input, Random, Scope};
 use super::oracle::{Oracle, Response, fixed_args};
@@ -59,13 +60,10 @@ impl<'a> Trials<'a> {
             seeds.extend(Seed::new(suite, case)?.filter(|seed| seed.is_stated || !compares));
         }
         seeds.sort_by_key(|seed| seed.input.size());
-        let has_refusals = !oracle.is_builtin() && seeds.iter().any(Seed::is_refusal);
-        for seed in seeds
-            .iter_mut()
-            .filter(|seed| has_refusals && (seed.is_refusal() || !seed.is_stated))
-        {
+        seeds.par_iter_mut().try_for_each(|seed| {
             seed.response = oracle.respond(&seed.blank, &seed.input)?;
-        }
+            Ok::<_, GradeError>(())
+        })?;
         Ok(Self {
             oracle,
             recipes,
@@ -108,9 +106,17 @@ impl<'a> Trials<'a> {
 
     /// Inputs to try in place of a trial's, the boldest cuts first.
     pub fn simpler(&self, trial: &Trial) -> Box<dyn Iterator<Item = Input>> {
-        match trial.is_stated() {
-            true => self.oracle.simpler(&trial.input),
-            false => shrink::simpler(&trial.input),
+        let generic = || shrink::simpler(&trial.input);
+        match (
+            self.oracle.builtin().filter(|_| trial.is_stated()),
+            trial.origin,
+        ) {
+            (None, _) => generic(),
+            (Some(builtin), Origin::Generated(..)) => (builtin.shrink)(&trial.input),
+            // A mutant may have forms that the built-in cuts do not know.
+            (Some(builtin), Origin::Suite(_)) => {
+                Box::new((builtin.shrink)(&trial.input).chain(generic()))
+            }
         }
     }
 
@@ -168,15 +174,13 @@ impl<'a> Trials<'a> {
         }))
     }
 
-    /// The input with the reference's answer, if the reference exits as it should on the seed.
+    /// The input with the reference's answer, if the reference exits as it does on the seed.
     fn answered(&self, seed: &Seed, input: &Input) -> Result<Option<Case>, GradeError> {
-        if !seed.is_stated {
+        let Some(own) = seed.response.as_ref().filter(|_| seed.is_stated) else {
             return Ok(None);
-        }
-        let expected = seed.expected();
+        };
         let response = self.oracle.respond(&seed.blank, input)?;
-        let response =
-            response.filter(|response| response.exit == expected.exit.map_or(0, i32::from));
+        let response = response.filter(|response| response.exit == own.exit);
         Ok(response.map(|response| seed.judged_like(seed, input, response)))
     }
 
@@ -188,7 +192,8 @@ impl<'a> Trials<'a> {
         scope: Option<Scope>,
     ) -> Result<Option<Case>, GradeError> {
         let is_invalid = scope == Some(Scope::Invalid);
-        let may_be_refused = !self.oracle.is_builtin() && self.seeds.iter().any(Seed::is_refusal);
+        let may_be_refused =
+            self.oracle.builtin().is_none() && self.seeds.iter().any(Seed::is_refusal);
         if !is_invalid && !may_be_refused {
             return Ok(None);
         }
@@ -247,6 +252,10 @@ impl<'t> Trial<'t> {
             scope: Some(Scope::Valid),
             origin: Origin::Generated(recipe, response.exit),
         }
+    }
+
+    pub fn is_mutant(&self) -> bool {
+        matches!(self.origin, Origin::Suite(seed) if seed.input != self.input)
     }
 
     pub fn is_stated(&self) -> bool {

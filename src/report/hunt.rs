@@ -17,8 +17,7 @@ const LINES: usize = 24;
 const MOST_ACTUAL_BYTES: usize = 64 << 10;
 const LONGEST_COMMAND: usize = 3000;
 
-/// `typed` is the command that starts the program.
-pub fn text(hunt: &Hunt, mode: Mode, suite: &Suite, typed: &str) -> String {
+pub fn text(hunt: &Hunt, mode: Mode, suite: &Suite) -> String {
     let mut page = Page::default();
     let inputs = count(hunt.tried as usize, "input");
     let seconds = hunt.searched.as_secs_f64();
@@ -38,16 +37,16 @@ pub fn text(hunt: &Hunt, mode: Mode, suite: &Suite, typed: &str) -> String {
         _ => format!("after {inputs} in {seconds:.1} s"),
     };
     page.line(format!("{}  {effort}, and shrunk", paint(BAD, "FOUND")));
-    write_found(&mut page, found, suite, typed);
+    write_finding(&mut page, found, suite);
     for other in &hunt.others {
         page.gap();
         page.line(format!("{}  another fault", paint(BAD, "FOUND")));
-        write_found(&mut page, other, suite, typed);
+        write_finding(&mut page, other, suite);
     }
     page.finish()
 }
 
-pub(super) fn write_found(page: &mut Page, found: &Found, suite: &Suite, typed: &str) {
+pub(super) fn write_finding(page: &mut Page, found: &Found, suite: &Suite) {
     if let Some(place) = &found.place {
         write_own_place(page, place);
     }
@@ -92,30 +91,29 @@ pub(super) fn write_found(page: &mut Page, found: &Found, suite: &Suite, typed: 
         }
         None => {}
     }
-    match command(found, typed) {
-        long if long.len() > LONGEST_COMMAND => page.prose(
+    match found.command.len() {
+        ..=LONGEST_COMMAND => page.field("run", [&found.command]),
+        _ => page.prose(
             "run",
             "The input is too long to paste: keep it with --save DIR.",
         ),
-        command => page.field("run", [command]),
     }
     if found.finding.verdict == Verdict::MemoryError {
         page.prose("", "Build with -g -fsanitize=address,undefined to see it.");
     }
 }
 
-pub fn json(hunt: &Hunt, seed: u64, typed: &str) -> String {
-    let found = |found: &Found| found_json(found, typed);
+pub fn json(hunt: &Hunt, seed: u64) -> String {
     super::json::render(&json!({
         "format": FORMAT,
         "seed": seed,
         "tried": hunt.tried,
-        "found": hunt.found.as_ref().map(found),
-        "others": hunt.others.iter().map(found).collect::<Vec<_>>(),
+        "found": hunt.found.as_ref().map(finding_json),
+        "others": hunt.others.iter().map(finding_json).collect::<Vec<_>>(),
     }))
 }
 
-pub(super) fn found_json(found: &Found, typed: &str) -> Value {
+pub(super) fn finding_json(found: &Found) -> Value {
     let (expected, actual) = (found.expected.as_deref(), &found.seen.stdout);
     let most = MOST_ACTUAL_BYTES.max(2 * expected.map_or(0, <[u8]>::len));
     let files = found.input.files.iter();
@@ -134,13 +132,14 @@ pub(super) fn found_json(found: &Found, typed: &str) -> Value {
         "clauses": found.case.clauses,
         "may_be_outside": found.may_be_outside,
         "suite_case": found.suite_case,
-        "command": command(found, typed),
+        "command": found.command,
     })
 }
 
-fn command(found: &Found, typed: &str) -> String {
-    shell::piped(
-        &found.input.stdin,
-        &shell::command(typed, &found.input.args),
-    )
+pub(super) fn write_found(page: &mut Page, found: &Found, suite: &Suite, _typed: &str) {
+    write_finding(page, found, suite);
+}
+
+pub(super) fn found_json(found: &Found, _typed: &str) -> Value {
+    finding_json(found)
 }

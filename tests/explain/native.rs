@@ -149,5 +149,8 @@ int main(void) {
     rig.write("s.c", program);
     let causes = &rig.json("grade suite s.c", 1)["causes"];
     assert_eq!(causes[0]["cases"], json!(["g/c0", "g/c1"]));
-    assert_eq!(causes[0]["place"]["notes"][0], "`word` is declared at s.c:3");
+    assert_eq!(
+        causes[0]["place"]["notes"][0],
+        "`word` is declared at s.c:3"
+    );
 }

@@ -27,7 +27,7 @@ fn a_folder_of_pairs_is_enough_to_find_an_overflow_and_its_line() {
     assert!((16..64).contains(&found["stdin"].as_str().unwrap().len()));
     // No answer is known, so what is saved must not become a case.
     rig.run("grade suite s.c").success();
-    assert!(rig.shell("ls suite").contains(".input"));
+    assert!(rig.shell("ls suite").contains(".found"));
 }
 
 #[test]
@@ -77,9 +77,10 @@ fn a_suites_own_reference_shows_what_to_refuse_where_a_stated_case_is_refused_al
         )
     };
     let rig = Rig::echoing("reference = \"strict\"", &refused("echo.other"));
-    let refusing =
-        |pattern| format!("read -r n; case $n in {pattern}) echo no >&2; exit 1; esac; echo $n");
-    rig.script("suite/strict", &refusing("*[!0-9]*"))
+    let refusing = |pattern| {
+        format!("cat > in; if grep -aq '{pattern}' in; then echo no >&2; exit 1; fi; cat in")
+    };
+    rig.script("suite/strict", &refusing("[^0-9]"))
         .script("lax", &refusing("x"));
     let found = &rig.json("hunt suite lax --fuzz --seconds 60", 1)["found"];
     assert_eq!(found["clauses"][0], "echo.other");

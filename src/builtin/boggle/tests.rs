@@ -105,3 +105,26 @@ fn a_word_with_too_many_paths_is_dropped() {
     assert!(!game.keep_easy_words());
     assert_eq!(game.lines, [vec![b'a'; 10]]);
 }
+
+#[test]
+fn only_what_every_fair_reading_agrees_on_has_a_stated_scope() {
+    use crate::hunt::generator::Scope::{Invalid, TooHard, Unstated, Valid};
+    let many_paths = "a".repeat(40) + "\n";
+    for (args, stdin, scope) in [
+        ("1 2 ab", "Ab\nb a\n", Valid),
+        ("1 2 abc", "", Invalid),
+        ("-x 1 2 ab", "", Invalid),
+        ("1 2 a1", "", Unstated),
+        ("1x 2 ab", "", Unstated),
+        ("65536 65536 a", "", Unstated),
+        ("1 2 ab -c", "", Unstated),
+        ("-t -c 1 2 ab", "", Unstated),
+        ("1 2 ab", "ab", Unstated),
+        ("1 2 ab", "ab\r\n", Unstated),
+        ("-c 1 2 ab", "c\nd\n", Unstated),
+        ("2 2 ____", &many_paths, TooHard),
+    ] {
+        let input = Input::new(args.split(' ').map(Into::into).collect(), stdin.into());
+        assert_eq!((GENERATOR.scope)(&input), scope, "{args} {stdin:?}");
+    }
+}

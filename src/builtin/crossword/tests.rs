@@ -222,3 +222,22 @@ fn text_that_is_no_puzzle_at_all_is_classed_and_shrunk_without_a_panic() {
         assert!((GENERATOR.shrink)(&input).all(|next| complexity(&next) < complexity(&input)));
     }
 }
+
+#[test]
+fn only_what_every_fair_reading_agrees_on_has_a_stated_scope() {
+    use crate::hunt::generator::Scope::{Invalid, Unstated, Valid};
+    for (text, scope) in [
+        ("+-+\n| |\n+-+\na\na\n", Valid),
+        ("+-+\n| |\n+-+\na\nA\n", Invalid),
+        ("+-+\n| |\n+--+\na\na\n", Invalid),
+        ("+-+\n| |\n+-+\na\na", Unstated),
+        ("+-+\n| |\n+-+\na a\n", Unstated),
+        ("+-+\n| |\n+-+ \na\na\n", Unstated),
+        ("+-+\r\n| |\r\n+-+\r\na\r\na\r\n", Unstated),
+        ("+-+\n|*|\n+-+\n", Unstated),
+        ("++\n++\n", Unstated),
+        ("", Unstated),
+    ] {
+        assert_eq!((GENERATOR.scope)(&typed(text)), scope, "{text:?}");
+    }
+}
