@@ -19,6 +19,9 @@ pub mod cli;
 #[cfg(harness)]
 mod explain;
 #[cfg(harness)]
+#[doc(hidden)]
+pub mod fuzzing;
+#[cfg(harness)]
 mod grade;
 #[cfg(harness)]
 mod hunt;

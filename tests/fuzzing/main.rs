@@ -1,26 +1,36 @@
-//! Replays each fuzz target's body on seeds made from the goldens and on its past findings.
+//! Replays each fuzz target's body on its seeds and its past findings.
 //! The seeds are left in `target/tmp/corpus/TARGET`, for the fuzzer to start from.
 #![cfg(harness)]
 
+mod archive;
 mod board_file;
 mod boggle_input;
 mod boggle_solvers;
 mod builder_dialogue;
+mod crash_report;
 mod crossword_solvers;
 mod crossword_validator;
+mod export_name;
 mod game_dialogue;
+mod gradebook;
+mod gradescope_metadata;
+mod junit_results;
 mod suite_loader;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use gridmark::suite::{Overrides, Source, Suite};
+use rand::{RngCore, SeedableRng};
+// One body serves two targets, which start from different seeds.
+use suite_loader as outside_formats;
 
 /// Larger goldens make slow seeds, and teach the fuzzer nothing more.
 const LARGEST_SEED: usize = 4096;
 /// A fuzzer runs all its seeds before it looks at the clock. Instrumented, the solvers take up to
 /// seconds on a large puzzle, so those are only replayed here.
-const LARGEST_PUZZLE_TO_FUZZ: usize = 80;
+const LARGEST_PUZZLE_TO_FUZZ: usize = 40;
 
 macro_rules! targets {
     ($($target:ident: $seeds:expr,)*) => {
@@ -35,13 +45,20 @@ macro_rules! targets {
 }
 
 targets! {
+    archive: noise(),
     board_file: boards(),
     boggle_input: runs("boggle"),
     boggle_solvers: runs("boggle"),
     builder_dialogue: runs("board-builder"),
+    crash_report: written("crash_report"),
     crossword_solvers: runs("crossword"),
     crossword_validator: runs("crossword"),
+    export_name: written("export_name"),
     game_dialogue: runs("scrabble-junior"),
+    gradebook: written("gradebook"),
+    gradescope_metadata: written("gradescope_metadata"),
+    junit_results: written("junit_results"),
+    outside_formats: written("outside_formats"),
     suite_loader: suites(),
 }
 
@@ -75,6 +92,25 @@ fn golden(name: &str) -> Suite {
         &Overrides::default(),
     )
     .unwrap()
+}
+
+/// The target's list in `seeds.toml`.
+fn written(target: &str) -> Vec<Vec<u8>> {
+    let mut seeds: BTreeMap<String, Vec<String>> =
+        toml::from_str(include_str!("seeds.toml")).unwrap();
+    seeds
+        .remove(target)
+        .unwrap()
+        .into_iter()
+        .map(String::into_bytes)
+        .collect()
+}
+
+/// For a target that reads its input as a series of choices.
+fn noise() -> Vec<Vec<u8>> {
+    let mut bytes = vec![0; 100 * 128];
+    rand_chacha::ChaCha8Rng::seed_from_u64(1).fill_bytes(&mut bytes);
+    bytes.chunks(128).map(<[u8]>::to_vec).collect()
 }
 
 /// Each case's arguments on a line, if it has any, and then its stdin.
@@ -120,7 +156,7 @@ fn suites() -> Vec<Vec<u8>> {
             let first: Vec<_> = cases.split("[[case]]").take(3).collect();
             let cases = first.join("[[case]]");
             seeds
-                .push(format!("{settings}[[group]]\nname = \"g\"\n\0{spec}\0{cases}").into_bytes());
+                .push(format!("==> suite.toml\n{settings}[[group]]\nname = \"g\"\n==> spec.md\n{spec}==> g/cases.toml\n{cases}").into_bytes());
         }
     }
     seeds

@@ -1,12 +1,12 @@
-//! Any bytes as `suite.toml`, `spec.md` and `g/cases.toml`, with a NUL between them. A refusal
-//! names a real place, a suite that loads is fit to grade with, and Windows changes neither.
+//! Any small folder as a suite, in our format or another: each file is `==> NAME`, a line end and
+//! its text. A refusal names a real place, a suite that loads is fit to grade with, and Windows
+//! changes neither.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-use gridmark::suite::{Overrides, Source, Suite, SuiteError};
-
-const FILES: [&str; 3] = ["suite.toml", "spec.md", "g/cases.toml"];
+use gridmark::suite::{Compare, Feed, Format, Overrides, Source, Suite, SuiteError};
 
 pub fn check(data: &[u8]) {
     // A suite may name any path, and this test is to read only its own folder.
@@ -18,23 +18,39 @@ pub fn check(data: &[u8]) {
         return;
     }
     let folder = tempfile::tempdir().unwrap();
-    fs::create_dir(folder.path().join("g")).unwrap();
-    let parts = || text.split('\0').chain(std::iter::repeat(""));
-    let loaded = load(folder.path(), parts().map(str::to_owned));
+    let files = text.split("==> ").filter_map(|file| file.split_once('\n'));
+    let files: Vec<_> = files.filter(|(name, _)| !name.starts_with('/')).collect();
+    let loaded = load(folder.path(), &files, str::to_owned);
     match &loaded {
         Ok(suite) => is_fit_to_grade_with(suite),
         Err(error) => names_a_real_place(error, folder.path()),
     }
-    let on_windows = parts().map(|part| format!("\u{feff}{}", part.replace('\n', "\r\n")));
+    let on_windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
     assert_eq!(
-        format!("{loaded:?}"),
-        format!("{:?}", load(folder.path(), on_windows))
+        summary(&loaded),
+        summary(&load(folder.path(), &files, on_windows))
     );
 }
 
-fn load(folder: &Path, parts: impl Iterator<Item = String>) -> Result<Suite, SuiteError> {
-    for (name, part) in FILES.iter().zip(parts) {
-        fs::write(folder.join(name), part).unwrap();
+/// Leaves out what may rightly differ: the bytes of the files that are laid over a submission, and
+/// whether a file is read as it is.
+fn summary(loaded: &Result<Suite, SuiteError>) -> String {
+    let mut loaded = loaded.clone();
+    for file in loaded.iter_mut().flat_map(|suite| &mut suite.recipe.added) {
+        file.bytes.clear();
+    }
+    format!("{loaded:?}").replace("raw: true", "raw: false")
+}
+
+fn load(
+    folder: &Path,
+    files: &[(&str, &str)],
+    save: fn(&str) -> String,
+) -> Result<Suite, SuiteError> {
+    for (name, text) in files {
+        // A name that no file can have is left out.
+        let _ = fs::create_dir_all(folder.join(Path::new(name).parent().unwrap_or(Path::new(""))));
+        let _ = fs::write(folder.join(name), save(text));
     }
     Suite::load(Source::Folder(folder.to_owned()), &Overrides::default())
 }
@@ -51,19 +67,52 @@ fn names_a_real_place(error: &SuiteError, folder: &Path) {
 }
 
 fn is_fit_to_grade_with(suite: &Suite) {
-    assert!(!suite.cases.is_empty());
+    assert!(!suite.cases.is_empty() || suite.groups.iter().any(|group| group.manual));
+    let names: BTreeSet<_> = suite.cases.iter().map(|case| &case.name).collect();
+    assert_eq!(names.len(), suite.cases.len(), "two cases share a name");
+    assert!(
+        suite
+            .groups
+            .iter()
+            .map(|group| group.points)
+            .sum::<f64>()
+            .is_finite()
+    );
     for (index, group) in suite.groups.iter().enumerate() {
         let mut cases = suite.cases.iter().filter(|case| case.group == index);
-        assert!(group.points == 0.0 || cases.any(|case| suite.is_scored(case, false)));
+        assert!(group.points >= 0.0);
+        assert!(
+            group.points == 0.0 || group.manual || cases.any(|case| suite.is_scored(case, false))
+        );
     }
     for case in &suite.cases {
         assert!(case.clauses.iter().all(|name| suite.clause(name).is_some()));
         assert!(!case.limits.cpu.is_zero() && case.limits.memory_kib > 0);
+        assert!(case.points.is_finite() && case.points >= 0.0);
         let Some(batch) = case.batch() else { continue };
+        let fixtures = case.files.iter().map(|(_, text)| text);
+        for text in fixtures.chain([&batch.stdin]).chain(batch.answer.text()) {
+            suite.bytes(text).unwrap();
+        }
+        if let Some(answer) = batch.answer.text().and_then(|text| text.path()) {
+            let is_given_away = case.files.iter().any(|(name, _)| name == answer);
+            assert!(
+                !is_given_away || suite.format == Format::Native,
+                "{answer} is a fixture"
+            );
+        }
         let expected = &batch.expected;
         let checks_a_stream = batch.answer.text().is_some() || expected.stderr.is_some();
         let checks_the_end = expected.exit.is_some() || expected.stderr_lines.is_some();
         let checks_a_file = !expected.saves.is_empty() || !expected.absent.is_empty();
-        assert!(checks_a_stream || checks_the_end || checks_a_file || case.generated().is_some());
+        let has_a_judge =
+            !matches!(batch.feed, Feed::Stdin) || matches!(case.compare, Compare::Checker(_));
+        assert!(
+            checks_a_stream
+                || checks_the_end
+                || checks_a_file
+                || has_a_judge
+                || case.generated().is_some()
+        );
     }
 }

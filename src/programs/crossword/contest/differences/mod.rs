@@ -23,6 +23,7 @@
 mod axis;
 mod sum;
 mod values;
+mod vector;
 
 use std::array;
 

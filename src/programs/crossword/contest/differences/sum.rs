@@ -8,7 +8,7 @@ use multiversion::multiversion;
 use num_bigint::{BigInt, BigUint};
 
 use super::super::count::from_remainders;
-use super::values::{LANES, Vector};
+use super::vector::{LANES, Vector};
 
 /// No modulus, weight or exact product may pass this.
 const LIMIT: f64 = (1u64 << 50) as f64;

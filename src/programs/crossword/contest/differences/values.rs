@@ -12,16 +12,10 @@ use rustc_hash::FxHashMap;
 use super::super::bag::{Bag, Packing};
 use super::axis::Axis;
 use super::sum::Sum;
+use super::vector::{LANES, Vector};
 
-/// With fewer, the compiler unrolls the loops over lanes and no longer vectorises them.
-pub const LANES: usize = 64;
 /// The axes spread over lanes have this many points, so that few lanes of the last vector idle.
 const SPREAD_POINTS: usize = 8 * LANES;
-
-/// A number at each of `LANES` points.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub struct Vector(pub [i32; LANES]);
 
 const ZERO: Vector = Vector([0; LANES]);
 
