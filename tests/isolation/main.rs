@@ -8,6 +8,7 @@ mod builds;
 mod cleanup;
 mod containment;
 mod fairness;
+mod interactors;
 mod machines;
 mod mounts;
 mod portable;

@@ -1,8 +1,9 @@
 //! What courses' shell scripts do works in every tier.
 
+use crate::support::has_tool;
 use crate::tiers::{PORTABLE, RigOn, in_each_tier, on};
 
-/// Each line prints "ok" if it works. Its script's input is "ok" too.
+/// Each line prints "ok" if it works. Its input is "ok" too.
 const LINES: [(&str, &str); 11] = [
     ("dev-stdin", "cat /dev/stdin"),
     ("dev-fd", "cat /dev/fd/0"),
@@ -30,22 +31,38 @@ const LINES: [(&str, &str); 11] = [
 ];
 
 fn assert_lines_work(rig: &RigOn, flags: &[&str]) {
-    let mut script = String::from("#!/bin/bash\ncase $1 in\n");
-    let mut cases = String::new();
-    for (name, line) in LINES {
-        script += &format!("{name}) {line}\n;;\n");
-        cases += &format!("[[case]]\nname = {name:?}\nargs = [{name:?}]\n");
-        cases += "stdin = \"ok\\n\"\nstdout = \"ok\\n\"\n";
-    }
-    rig.write("lines.txt", script + "esac\n");
-    rig.install(&rig.path("lines.txt"), "lines");
-    rig.write("suite/suite.toml", "format = 1\n[[group]]\nname = \"g\"\n");
-    rig.write("suite/g/cases.toml", cases);
-    rig.grade("lines", flags).assert_all("pass");
+    let case = |(name, line): (&str, &str)| {
+        format!("[[case]]\nname = {name:?}\nrun = {line:?}\nstdin = 'ok'\nstdout = 'ok'\n")
+    };
+    rig.write_cases("compare = 'tokens'", &LINES.map(case).concat());
+    rig.grade("probe", flags).assert_all("pass");
 }
 
 #[test]
 fn devices_here_documents_fifos_and_timeout_work() {
     in_each_tier(|rig| assert_lines_work(rig, &[]));
     on(PORTABLE, |rig| assert_lines_work(rig, &["--no-isolation"]));
+}
+
+#[test]
+fn a_program_below_bash_is_seen_to_wait_however_it_reads() {
+    if !has_tool("/usr/bin/python3") {
+        return;
+    }
+    let epoll = "import select; e = select.epoll(); e.register(0, select.EPOLLIN); e.poll()";
+    let waits = [
+        "timeout 30 head -n 1 | cat".to_owned(),
+        "read -r -t 30 line && echo $line".to_owned(),
+        "head -n 1 /dev/stdin".to_owned(),
+        format!("/usr/bin/python3 -S -c '{epoll}; print(input())'"),
+    ];
+    let talk = "[{ expect = 'ready' }, { send = 'ok' }, { expect = 'ok' }]";
+    let case = |(index, wait): (usize, &String)| {
+        let line = format!("sleep 0.05; echo ready; {wait}");
+        format!("[[case]]\nname = 'x{index}'\nrun = {line:?}\ntalk = {talk}\n")
+    };
+    in_each_tier(|rig| {
+        rig.write_cases("", &waits.iter().enumerate().map(case).collect::<String>());
+        rig.grade("probe", &[]).assert_all("pass");
+    });
 }

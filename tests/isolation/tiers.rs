@@ -167,6 +167,13 @@ impl RigOn {
         self.pair(name, format!("{command}{filler}\n"), format!("{output}\n"));
     }
 
+    /// Makes the suite one group of these cases, with these settings.
+    pub fn write_cases(&self, settings: &str, cases: &str) {
+        let manifest = format!("format = 1\n{settings}\n[[group]]\nname = \"g\"\n");
+        self.write("suite/suite.toml", manifest)
+            .write("suite/g/cases.toml", cases);
+    }
+
     /// A command on the rig's machine, whose user owns the rig.
     pub fn start(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(compiled("machine", "-O0"));

@@ -1,7 +1,7 @@
 //! Real toolchains work inside, wherever they are installed.
 
 use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::Command;
 
 use crate::report::Report;
@@ -65,6 +65,35 @@ fn address_sanitizer_fits_in_the_memory_limit_and_names_a_line_in_each_tier() {
         rig.pair("line", "", "main.c:4\n");
         let mut grading = rig.grading("main.py", &[]);
         Report::of(grading.env("PATH", rig.path("tools/bin"))).assert_all("pass");
+    });
+}
+
+#[test]
+fn a_script_in_an_environment_brings_its_interpreter_and_packages_and_nothing_else() {
+    in_each_tier(|rig| {
+        rig.install("/bin/sh".as_ref(), "base/bin/python3");
+        rig.write("base/lib/os", "base\n")
+            .write("venv/lib/package", "package\n");
+        rig.write(
+            "venv/pyvenv.cfg",
+            format!("home = {}\n", rig.name("base/bin")),
+        );
+        rig.write("venv/notes", "private\n");
+        rig.install("/bin/sh".as_ref(), "venv/bin/copied");
+        symlink(rig.path("venv/bin/copied"), rig.path("venv/bin/python")).unwrap();
+        let root = rig.name("");
+        let script = format!(
+            "#!{root}venv/bin/python\ncd {root}; cat base/lib/os venv/lib/package venv/notes\n"
+        );
+        rig.write("script.txt", script);
+        rig.install(&rig.path("script.txt"), "venv/bin/checker");
+        fs::create_dir(rig.path("links")).unwrap();
+        symlink("../venv/bin/checker", rig.path("links/checker")).unwrap();
+
+        let case = "[[case]]\nname = 'x'\nrun = 'checker 2>&-'\nstdout = \"base\\npackage\\n\"\n";
+        rig.write_cases("", case);
+        let path = format!("{root}links:/usr/bin:/bin");
+        Report::of(rig.grading("probe", &[]).env("PATH", path)).assert_all("pass");
     });
 }
 
