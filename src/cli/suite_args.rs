@@ -174,10 +174,6 @@ pub fn warn(suite: &Suite) {
 }
 
 impl SuiteArgs {
-    pub fn overrides(&self) -> Overrides {
-        self.settings.overrides()
-    }
-
     pub fn load(&self) -> anyhow::Result<Suite> {
         self.settings.load(find_suite(&self.suite)?)
     }

@@ -10,12 +10,12 @@ const LINES: usize = 40;
 
 fn points(suite: &Suite) -> f64 {
     let by_default = suite.groups.iter().filter(|group| !group.on_request);
-    (by_default.fold(0.0, |sum, group| sum + group.points) * 100.0).round() / 100.0
+    by_default.fold(0.0, |sum, group| sum + group.points)
 }
 
 pub fn overview(suites: &[Suite]) -> String {
     let row = |suite: &Suite| {
-        let points = format!("{} points", points(suite));
+        let points = in_points(points(suite));
         [
             suite.name.clone(),
             points,
@@ -31,9 +31,9 @@ pub fn overview(suites: &[Suite]) -> String {
 pub fn contents(suite: &Suite) -> String {
     let mut page = Page::default();
     page.line(format!(
-        "{}: {} points",
+        "{}: {}",
         paint(STRONG, escape(&suite.title)),
-        points(suite)
+        in_points(points(suite))
     ));
     for (index, group) in suite.groups.iter().enumerate() {
         page.gap();

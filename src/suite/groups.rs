@@ -1,11 +1,12 @@
 //! Reads the groups that `suite.toml` lists.
 
+use super::case::{Case, CaseKind};
 use super::entry::{Rule, first_broken, points_rule};
 use super::error::{Flaw, Place, SuiteError};
 use super::manifest::{GroupEntry, Manifest};
-use super::model::{Case, CaseKind, Group, Suite, UnitTests};
+use super::model::{Group, Suite, UnitTests};
 use super::names::{is_name, stays_inside};
-use super::{cases, import};
+use super::{case_list, import};
 
 fn rules(entry: &GroupEntry) -> [Rule; 8] {
     let runs_cases = entry.run.is_some()
@@ -135,9 +136,9 @@ impl Suite {
     }
 
     fn listed_cases(&mut self, template: &Case) -> Result<Vec<Case>, SuiteError> {
-        let cases = cases::read(&self.source, template)?;
+        let cases = case_list::read(&self.source, template)?;
         cases.iter().for_each(|case| self.check_citations(case));
-        let unlisted = cases::unlisted(&self.source, &template.name, &cases)?;
+        let unlisted = case_list::unlisted(&self.source, &template.name, &cases)?;
         self.flaws.extend(unlisted);
         Ok(cases)
     }

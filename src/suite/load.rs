@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 
 use toml::Spanned;
 
+use super::case::{Answer, Batch, Case, CaseKind, Feed, Text};
 use super::compare::Compare;
 use super::error::{Flaw, Place, SuiteError};
-use super::manifest::Manifest;
+use super::manifest::{GroupEntry, Manifest};
 use super::mismatch::answer_pattern;
-use super::model::{Answer, Batch, Case, CaseKind, Feed, Format, Group, Suite, Text};
+use super::model::{Format, Group, Suite};
 use super::names::{MANIFEST, is_name};
 use super::settings::{Overrides, Recipe};
 use super::source::Source;
@@ -170,7 +171,13 @@ impl Suite {
         for command in template.judges() {
             (self.named_paths).resolve_command(&self.source, &place, command)?;
         }
-        if manifest.group.iter().all(|entry| entry.get_ref().manual) {
+        let has_no_cases = |entry: &GroupEntry| entry.manual && !self.source.is_folder(&entry.name);
+        if manifest
+            .group
+            .iter()
+            .map(Spanned::get_ref)
+            .all(has_no_cases)
+        {
             import::read(self, manifest, &template)?;
         }
         for entry in &manifest.group {

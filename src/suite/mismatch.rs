@@ -5,8 +5,8 @@ use std::collections::HashMap;
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::case::Case;
 use super::compare::{Compare, Distances};
-use super::model::Case;
 use crate::text;
 
 /// Where each side first goes its own way, as byte offsets.

@@ -1,6 +1,7 @@
 //! Turns spec and golden files, or the tests that a course already has, into a [`Suite`].
 
-mod cases;
+mod case;
+mod case_list;
 mod compare;
 mod copy;
 mod entry;
@@ -20,14 +21,14 @@ mod source;
 mod spec;
 mod store;
 mod toml_file;
+mod toml_values;
 
+pub use case::{Answer, Batch, Case, CaseKind, Expected, Feed, Generated, Script, TalkStep, Text};
 pub use compare::{Compare, Distances};
 pub use error::{Flaw, Place, SuiteError};
+pub use import::Yaml;
 pub use mismatch::{Mismatch, first_mismatch};
-pub use model::{
-    Answer, Batch, Case, CaseKind, Expected, Feed, Format, Generated, Group, KattisPackage, Script,
-    Suite, TalkStep, Text, UnitTests,
-};
+pub use model::{Format, Group, KattisPackage, Suite, UnitTests};
 pub use pattern::FilePattern;
 pub use settings::{Amount, LimitChanges, Overrides, Recipe, SuiteFile, Wording};
 pub use source::{Embedded, Source};

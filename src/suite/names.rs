@@ -1,13 +1,41 @@
 //! The rules for names and paths in a suite.
 
+use std::collections::BTreeSet;
 use std::path::{Component, Path};
 
 pub const MANIFEST: &str = "suite.toml";
 
 /// Whether a word can name a clause, a group or a case, and so a file.
 pub fn is_name(word: &str) -> bool {
-    let allowed = |c: char| c.is_alphanumeric() || "._-".contains(c);
-    !word.is_empty() && !word.starts_with(['.', '-']) && word.chars().all(allowed)
+    !word.is_empty() && !word.starts_with(['.', '-']) && word.chars().all(is_allowed)
+}
+
+fn is_allowed(c: char) -> bool {
+    c.is_alphanumeric() || "._-".contains(c)
+}
+
+/// The nearest text that [`is_name`] accepts.
+pub fn as_name(text: &str) -> String {
+    let words = text
+        .split(|c| !is_allowed(c))
+        .filter(|word| !word.is_empty());
+    match words
+        .collect::<Vec<_>>()
+        .join("-")
+        .trim_start_matches(['.', '-'])
+    {
+        "" => "test".to_owned(),
+        name => name.to_owned(),
+    }
+}
+
+/// Takes `name`, or else the first of `name-2`, `name-3` and on that is free.
+pub fn first_free(name: &str, taken: &mut BTreeSet<String>) -> String {
+    let numbered = (2..).map(|number| format!("{name}-{number}"));
+    let mut names = [name.to_owned()].into_iter().chain(numbered);
+    names
+        .find(|name| taken.insert(name.clone()))
+        .unwrap_or_default()
 }
 
 /// Whether a path stays inside the folder that it is joined to.

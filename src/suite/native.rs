@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use toml_edit::{Array, ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, table, value};
+use toml_edit::{ArrayOfTables, DocumentMut, InlineTable, Item, Table, Value, table, value};
 
+use super::case::{Answer, Batch, Case, CaseKind, Feed, Text};
 use super::compare::Compare;
 use super::copy::moved_command;
 use super::error::SuiteError;
-use super::model::{Answer, Batch, Case, CaseKind, Feed, Format, Group, Suite, Text};
-use super::names::{MANIFEST, below, join};
+use super::model::{Format, Group, Suite};
+use super::names::{MANIFEST, as_name, below, first_free, join};
 use super::settings::SuiteFile;
+use super::toml_values::{limit_keys, list, number, set};
 use crate::sandbox::Limits;
 use crate::text;
 
@@ -35,86 +37,19 @@ struct Writer<'a> {
     files: BTreeMap<String, SuiteFile>,
 }
 
-/// A name that our format allows and that is not yet `taken`.
-fn allowed_name(name: &str, keeps_folders: bool, taken: &mut BTreeSet<String>) -> String {
-    let part = |part: &str| {
-        let words = part.split(|c: char| !(c.is_alphanumeric() || "._-".contains(c)));
-        let joined = words
-            .filter(|word| !word.is_empty())
-            .collect::<Vec<_>>()
-            .join("-");
-        match joined.trim_start_matches(['.', '-']) {
-            "" => "test".to_owned(),
-            name => name.to_owned(),
-        }
-    };
-    let name = match keeps_folders {
-        true => name.split('/').map(part).collect::<Vec<_>>().join("/"),
-        false => part(name),
-    };
-    let numbered = (2..).map(|number| format!("{name}-{number}"));
-    let mut names = [name.clone()].into_iter().chain(numbered);
-    names
-        .find(|name| taken.insert(name.clone()))
-        .unwrap_or_default()
-}
-
-/// A whole number is written with no fraction.
-fn number(amount: f64) -> Value {
-    if amount.fract() == 0.0 {
-        (amount as i64).into()
-    } else {
-        amount.into()
-    }
-}
-
-/// The keys that turn `usual` into `limits`.
-fn limit_keys(limits: Limits, usual: Limits) -> InlineTable {
-    let amounts = |limits: Limits| {
-        [
-            ("cpu_seconds", limits.cpu.as_secs_f64()),
-            ("wall_seconds", limits.wall.as_secs_f64()),
-            ("memory_mib", limits.memory_kib as f64 / 1024.0),
-            ("output_mib", limits.output_bytes as f64 / 1024.0 / 1024.0),
-            ("stack_mib", limits.stack_kib as f64 / 1024.0),
-        ]
-    };
-    // Setting the CPU time also sets the wall time.
-    let differs = |(new, old): &((&str, f64), _)| {
-        new != old || (new.0 == "wall_seconds" && limits.cpu != usual.cpu)
-    };
-    let changed = amounts(limits)
-        .into_iter()
-        .zip(amounts(usual))
-        .filter(differs);
-    changed
-        .map(|((key, amount), _)| (key, number(amount)))
-        .collect()
-}
-
-fn set(table: &mut Table, key: &str, new: Option<impl Into<Value>>) {
-    if let Some(new) = new {
-        table[key] = value(new);
-    }
-}
-
-fn list(items: impl IntoIterator<Item = impl Into<Value>>) -> Option<Array> {
-    Some(Array::from_iter(items)).filter(|list| !list.is_empty())
-}
-
 impl<'a> Writer<'a> {
     fn new(suite: &'a Suite) -> Self {
         let mut taken = BTreeSet::from([ADDED.to_owned()]);
-        let groups = suite
-            .groups
-            .iter()
-            .map(|group| allowed_name(&group.name, true, &mut taken));
+        let groups = suite.groups.iter().map(|group| {
+            let folders: Vec<_> = group.name.split('/').map(as_name).collect();
+            first_free(&folders.join("/"), &mut taken)
+        });
         let mut taken = vec![BTreeSet::new(); suite.groups.len()];
         let name = |case: &'a Case| {
             let own = below(&suite.groups[case.group].name, &case.name).unwrap_or(&case.name);
             let new = match &case.kind {
                 CaseKind::UnitTest(test) => test.clone(),
-                _ => allowed_name(own, false, &mut taken[case.group]),
+                _ => first_free(&as_name(own), &mut taken[case.group]),
             };
             (&*case.name, (case.group, new))
         };

@@ -7,9 +7,10 @@ use std::path::Path;
 
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
+use super::case::Case;
 use super::copy::replace_keeping_comments;
 use super::error::{Place, SuiteError};
-use super::model::{Case, Format, Group, Suite};
+use super::model::{Format, Group, Suite};
 use super::settings::SuiteFile;
 
 impl Suite {

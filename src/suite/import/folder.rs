@@ -5,9 +5,10 @@ use std::collections::btree_map::Entry;
 
 use sha2::{Digest, Sha256};
 
+use crate::suite::case::{Answer, Batch, Case, Feed, Text};
 use crate::suite::compare::Compare;
 use crate::suite::error::SuiteError;
-use crate::suite::model::{Answer, Batch, Case, Feed, Suite, Text};
+use crate::suite::model::Suite;
 use crate::suite::names::{MANIFEST, join, natural_order, split_path};
 use crate::suite::source::Source;
 

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::folder::{Answers, Found, candidates};
 use super::lines;
 use super::words::{self, Setting};
+use crate::suite::case::{Batch, Case, Text};
 use crate::suite::error::SuiteError;
-use crate::suite::model::{Batch, Case, Suite, Text};
+use crate::suite::model::Suite;
 use crate::suite::names::{join, split_path};
 use crate::suite::source::Source;
 

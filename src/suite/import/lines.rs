@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::folder::is_binary;
-use crate::suite::model::{Case, Suite, Text};
+use crate::suite::case::{Case, Text};
+use crate::suite::model::Suite;
 use crate::suite::names::{below, is_name, stays_inside};
 use crate::suite::source::Source;
 

@@ -12,11 +12,14 @@ pub mod unused;
 mod words;
 mod yaml;
 
+use super::case::Case;
 use super::error::SuiteError;
 use super::manifest::Manifest;
-use super::model::{Case, Format, Suite};
+use super::model::{Format, Suite};
 use super::names::split_path;
+use crate::sandbox::Limits;
 use crate::text;
+pub use yaml::Yaml;
 
 /// Reads the whole of a folder that lists no groups.
 pub fn read(suite: &mut Suite, manifest: &Manifest, template: &Case) -> Result<(), SuiteError> {
@@ -59,7 +62,14 @@ fn read_plain_folder(
     let cases = match &run_folders[..] {
         [top] if !manifest.has_patterns() => {
             suite.format = Format::RunFiles;
-            run_files::read(suite, top, template)?
+            suite.limits = manifest
+                .limits
+                .apply(run_files::LIMITS.apply(Limits::DEFAULT));
+            let template = Case {
+                limits: suite.limits,
+                ..template.clone()
+            };
+            run_files::read(suite, top, &template)?
         }
         [_, _, ..] if !manifest.has_patterns() => {
             let error = suite

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::folder::{Found, candidates};
 use super::words::{self, Marked, Role, Setting};
 use super::{inputs, patterns};
+use crate::suite::case::Case;
 use crate::suite::error::{Flaw, SuiteError};
-use crate::suite::model::{Case, Suite};
+use crate::suite::model::Suite;
 use crate::suite::names::join;
 
 /// The cases below `top`, each with the settings of `template`.

@@ -6,15 +6,18 @@ use super::folder::{Found, candidates};
 use super::words::{self, Role};
 use super::{inputs, lines};
 use crate::shell;
+use crate::suite::case::{Case, Text};
 use crate::suite::error::SuiteError;
 use crate::suite::manifest::Manifest;
-use crate::suite::model::{Case, Suite, Text};
+use crate::suite::model::Suite;
 use crate::suite::names::{join, natural_order, split_path};
 use crate::suite::pattern::FilePattern;
 use crate::suite::source::Source;
 
 /// A longer script is run from its file, as it may not fit in one argument.
 const LONGEST_LINE: usize = 32 << 10;
+/// The most runs of the program that a script is given time for.
+const MOST_RUNS: usize = 15;
 
 pub fn read(
     suite: &mut Suite,
@@ -79,7 +82,14 @@ pub fn read(
         .collect();
     let mut data: Vec<_> = files.iter().map(|path| join(top, path)).collect();
     data.retain(|path| !answers.contains(path));
-    cases.extend(script_cases(suite, template, &scripts, &data)?);
+    let has_time_limit = manifest.limits.cpu_seconds.is_some() || template.limits != suite.limits;
+    cases.extend(script_cases(
+        suite,
+        template,
+        &scripts,
+        &data,
+        has_time_limit,
+    )?);
     cases.sort_by_cached_key(|case| natural_order(&case.name));
     Ok(cases)
 }
@@ -119,6 +129,7 @@ fn script_cases(
     template: &Case,
     scripts: &[Found],
     data: &[String],
+    has_time_limit: bool,
 ) -> Result<Vec<Case>, SuiteError> {
     let (mut cases, mut texts) = (Vec::new(), Vec::new());
     for found in scripts {
@@ -163,6 +174,17 @@ fn script_cases(
         });
     }
     suite.name_program_from(&texts, &cases);
+    // The usual limit is for one run of the program, and a script may start many.
+    if let Some(program) = suite.recipe.program.as_ref().filter(|_| !has_time_limit) {
+        for (case, code) in cases.iter_mut().zip(&texts) {
+            let runs = code
+                .matches(&format!("./{program}"))
+                .count()
+                .clamp(1, MOST_RUNS);
+            case.limits.cpu *= runs as u32;
+            case.limits.wall *= runs as u32;
+        }
+    }
     Ok(cases)
 }
 

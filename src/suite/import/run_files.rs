@@ -5,10 +5,20 @@ use std::collections::BTreeSet;
 
 use super::folder::{candidates, is_binary};
 use super::{inputs, lines};
+use crate::suite::case::{Answer, Batch, Case, Expected, Text};
 use crate::suite::error::SuiteError;
-use crate::suite::model::{Answer, Batch, Case, Expected, Suite, Text};
+use crate::suite::model::Suite;
 use crate::suite::names::{is_name, join, split_path};
+use crate::suite::settings::{Amount, LimitChanges};
 
+/// The tester sets no limits, so ours only stop a program that has run away.
+pub const LIMITS: LimitChanges = LimitChanges {
+    cpu_seconds: Some(Amount(10.0)),
+    wall_seconds: None,
+    memory_mib: Some(Amount(1024.0)),
+    output_mib: None,
+    stack_mib: None,
+};
 const ANSWERS: [&str; 4] = ["out", "err", "rc", "other"];
 const SETTINGS: [&str; 4] = ["run", "desc", "pre", "post"];
 /// What these do lasts only in the shell that ran them.
@@ -122,57 +132,41 @@ impl Folder<'_> {
         let pre = pre.into_iter().flatten().collect::<Vec<_>>().join("\n");
         let both = format!("{pre}\n{run}");
         let tests = self.name_in(&both);
-        let names = |line: &str, ending| {
-            let path = format!("{tests}/{}", own(ending));
-            lines::path_words(line).any(|word| word.trim_start_matches("./") == path)
-        };
-        if ANSWERS
-            .into_iter()
-            .any(|ending| names(&run, ending) && self.path(&own(ending)).is_some())
-        {
-            return Err(error("uses its own answer, which a program is never given")
-                .fix("Give the file that the line reads another name."));
-        }
         let files = self.fixtures(stem, &tests, &both);
+        let mut batch = self.expectations(stem)?;
+        if !both.contains(&own("in")) && !both.contains(['*', '?']) {
+            batch.stdin = self.text(&own("in")).unwrap_or_default();
+        }
 
-        let rc = self.path(&own("rc"));
-        let mut batch = Batch {
-            answer: (self.text(&own("out")))
-                .map_or(Answer::Missing(join(self.top, &own("out"))), Answer::Given),
-            expected: Expected {
-                stderr: self.text(&own("err")),
-                exit: rc
-                    .map(|path| inputs::exit_status(&self.suite.source, &path))
-                    .transpose()?,
-                saves: (self.text(&own("other")).into_iter())
-                    .map(|text| (format!("tests-out/{}", own("other")), text))
-                    .collect(),
-                ..Expected::default()
-            },
-            raw: !self.is_saved_on_windows,
-            ..Batch::default()
-        };
-        // A `.pre` may write the answers, from what this machine's own tools print.
-        let (writes_out, writes_err) = (names(&pre, "out"), names(&pre, "err"));
-        if writes_out {
-            batch.answer = Answer::Given(Text::default());
-            run = compared_in_place(&run, 1, &tests, &own("out"));
+        for ending in ANSWERS
+            .into_iter()
+            .filter(|ending| self.path(&own(ending)).is_some())
+        {
+            let answer = format!("{tests}/{}", own(ending));
+            // A `.pre` may write an answer, from what this machine's own tools print.
+            let is_written = pre.replace("> ", ">").contains(&format!(">{answer}"));
+            if is_written && ending == "out" {
+                batch.answer = Answer::Given(Text::default());
+                run = compared_in_place(&run, 1, &tests, &own(ending));
+            } else if is_written && ending == "err" {
+                batch.expected.stderr = Some(Text::default());
+                run = compared_in_place(&run, 2, &tests, &own(ending));
+            } else if lines::path_words(&both).any(|word| word.trim_start_matches("./") == answer) {
+                return Err(error("uses its own answer, which a program is never given")
+                    .fix("Give the file that the line reads another name."));
+            }
         }
-        if writes_err {
-            batch.expected.stderr = Some(Text::default());
-            run = compared_in_place(&run, 2, &tests, &own("err"));
-        }
-        // The tester goes on whatever a `.pre` returns.
-        let mut before = format!("mkdir -p {tests} tests-out");
-        if changes_the_shell(&pre) {
+        let folders = format!("mkdir -p {tests} tests-out");
+        let needs_folders = run.contains("tests-out") || !batch.expected.saves.is_empty();
+        if pre.is_empty() {
+            batch.before = needs_folders.then_some(folders);
+        } else if changes_the_shell(&pre) {
+            batch.before = Some(folders);
             run = format!("{{ {pre}\n}} > /dev/null 2>&1\n{run}");
-        } else if !pre.is_empty() {
-            before += &format!("\n{pre}\ntrue");
+        } else {
+            // The tester goes on whatever a `.pre` returns.
+            batch.before = Some(format!("{folders}\n{pre}\ntrue"));
         }
-        batch.before = (before.contains('\n')
-            || run.contains("tests-out")
-            || !batch.expected.saves.is_empty())
-        .then_some(before);
         batch.run = Some(run);
         Ok(Case {
             name: stem.to_owned(),
@@ -180,6 +174,30 @@ impl Folder<'_> {
             files,
             place: place.clone(),
             ..template.with_batch(batch)
+        })
+    }
+
+    /// A run that has nothing yet but what it must print, return and save.
+    fn expectations(&self, stem: &str) -> Result<Batch, SuiteError> {
+        let [out, err, rc, other] = ANSWERS.map(|ending| format!("{stem}.{ending}"));
+        let exit = self
+            .path(&rc)
+            .map(|path| inputs::exit_status(&self.suite.source, &path));
+        let saved = self
+            .text(&other)
+            .map(|text| (format!("tests-out/{other}"), text));
+        Ok(Batch {
+            answer: self
+                .text(&out)
+                .map_or(Answer::Missing(join(self.top, &out)), Answer::Given),
+            expected: Expected {
+                stderr: self.text(&err),
+                exit: exit.transpose()?,
+                saves: saved.into_iter().collect(),
+                ..Expected::default()
+            },
+            raw: !self.is_saved_on_windows,
+            ..Batch::default()
         })
     }
 
@@ -228,6 +246,8 @@ impl Folder<'_> {
             (Some(owner), false) if owner != stem => {
                 has_wildcard || said.contains(&format!("/{name}"))
             }
+            // Left out, it is refused along with any other file of settings that nothing reads.
+            (Some(_), false) if name.ends_with(".args") => lines.contains(name.as_str()),
             (_, false) => true,
         };
         let mut fixtures = Vec::new();

@@ -9,12 +9,12 @@ mod workflow;
 use std::collections::BTreeSet;
 
 use crate::sandbox::Limits;
+use crate::suite::case::{Answer, Batch, Case, CaseKind, Expected, Text};
 use crate::suite::compare::Compare;
 use crate::suite::error::{Flaw, SuiteError};
 use crate::suite::import::lines;
-use crate::suite::model::{
-    Answer, Batch, Case, CaseKind, Expected, Format, Group, Suite, Text, UnitTests,
-};
+use crate::suite::model::{Format, Group, Suite, UnitTests};
+use crate::suite::names::first_free;
 use crate::suite::settings::{Amount, LimitChanges};
 use crate::suite::source::Source;
 use crate::{shell, text};
@@ -71,7 +71,7 @@ pub fn read(suite: &mut Suite, template: &Case) -> Result<(), SuiteError> {
             installs.join("; ")
         ));
     }
-    add_test_files(suite, &tests, &files)
+    add_test_files(suite, &files)
 }
 
 struct Reader<'a> {
@@ -101,7 +101,10 @@ impl Reader<'_> {
         } else {
             1.0
         };
-        let name = self.unused_name(&test.name);
+        let name = match test.name.trim() {
+            "" => first_free("test", &mut self.names),
+            name => first_free(&name.replace('/', "-"), &mut self.names),
+        };
         let Kind::Command { run, input, output } = &test.kind else {
             return self.add_pytest(test, name, points, limits);
         };
@@ -137,20 +140,6 @@ impl Reader<'_> {
         };
         self.suite.push_case("tests", case);
         Ok(())
-    }
-
-    fn unused_name(&mut self, name: &str) -> String {
-        let name = name.trim().replace('/', "-");
-        let name = if name.is_empty() {
-            "test".to_owned()
-        } else {
-            name
-        };
-        let numbered = (2..).map(|number| format!("{name} ({number})"));
-        let mut names = [name.clone()].into_iter().chain(numbered);
-        names
-            .find(|name| self.names.insert(name.clone()))
-            .unwrap_or_default()
     }
 
     /// The test's `before` and `run`.
@@ -233,7 +222,7 @@ impl Reader<'_> {
             self.suite.flaws.push(Flaw::NoAnswer(error.fix(fix)));
         }
         let files: Vec<_> = files.into_iter().cloned().collect();
-        let pytest = format!("python3 -m pytest --rootdir=. --junitxml={JUNIT}");
+        let pytest = format!("pytest --rootdir=. --junitxml={JUNIT}");
         let (before, run) = self.lines(test, &shell::command(&pytest, &files))?;
         let case = |id: String| Case {
             name: format!("{name}/{id}"),
@@ -260,24 +249,14 @@ impl Reader<'_> {
 
 /// Classroom runs the student's copy of the tests. Ours are laid over it, so that changing or
 /// losing them changes no grade.
-fn add_test_files(suite: &mut Suite, tests: &[Test], files: &[String]) -> Result<(), SuiteError> {
+fn add_test_files(suite: &mut Suite, files: &[String]) -> Result<(), SuiteError> {
     if suite.recipe.add.is_some() {
         return Ok(());
     }
-    let checks_output = |test: &Test| {
-        matches!(
-            test.kind,
-            Kind::Command {
-                output: Some(_),
-                ..
-            }
-        )
-    };
-    let checks_output = tests.iter().any(checks_output);
-    let is_the_instructors = |path: &&String| {
-        test_files::is_test(path) && !(checks_output && test_files::may_be_a_program(path))
-    };
-    let added: Vec<_> = files.iter().filter(is_the_instructors).collect();
+    let added: Vec<_> = files
+        .iter()
+        .filter(|path| test_files::is_test(&suite.source, path))
+        .collect();
     for path in &added {
         suite
             .recipe

@@ -9,19 +9,28 @@ use crate::suite::import::words::lower_case_words;
 use crate::suite::names::split_path;
 use crate::suite::source::Source;
 
-/// Whether a path says that it is a test's, as `tests/a.txt`, `test_sum.py` and `SumTest.java` do.
-pub fn is_test(path: &str) -> bool {
-    let is_built = path.ends_with(".class") || path.ends_with(".o");
-    let mut words = lower_case_words(path);
-    !is_built && words.any(|word| ["test", "tests", "conftest"].contains(&&*word))
-}
-
-/// Whether the name is so plain that the file may be the student's own program.
-pub fn may_be_a_program(path: &str) -> bool {
+/// Whether a file lies in a folder of tests, or is named as `test_sum.py` and `SumTest.java` are.
+/// The name alone is not enough, as the student's program may be `TestScores.java`.
+pub fn is_test(source: &Source, path: &str) -> bool {
+    static ASSERTION: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i:assert)|\b(expect|EXPECT_\w+|REQUIRE|CHECK|TEST\w*)\s*\(").expect("valid")
+    });
+    const FOLDERS: [&str; 5] = ["test", "tests", "__tests__", "testcases", "spec"];
     let (folder, name) = split_path(path);
-    let stem = name.split('.').next().unwrap_or_default();
-    let stem = stem.trim_end_matches(|c: char| c.is_ascii_digit());
-    folder.is_empty() && stem.eq_ignore_ascii_case("test") && !name.ends_with(".sh")
+    if name.ends_with(".class") || name.ends_with(".o") {
+        return false;
+    }
+    let is_named_so = lower_case_words(name).any(|word| word == "test" || word == "tests");
+    let checks = || {
+        source
+            .read_text(path)
+            .is_ok_and(|code| ASSERTION.is_match(&code))
+    };
+    folder
+        .split('/')
+        .any(|part| FOLDERS.contains(&&*part.to_lowercase()))
+        || name == "conftest.py"
+        || (is_named_so && (name.ends_with(".sh") || checks()))
 }
 
 /// The names that pytest gives the tests of these files in its JUnit XML. There are none if only

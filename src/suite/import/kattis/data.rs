@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::problem::Problem;
+use crate::suite::case::{Answer, Batch, Case, Expected, Text};
 use crate::suite::error::SuiteError;
 use crate::suite::import::yaml::Yaml;
-use crate::suite::model::{Answer, Batch, Case, Expected, Suite, Text};
+use crate::suite::model::Suite;
 use crate::suite::names::{below, join};
 
 const GROUP_KEYS: &[&str] = &[

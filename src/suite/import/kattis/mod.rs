@@ -5,8 +5,9 @@ mod problem;
 mod scoring;
 mod validator;
 
+use crate::suite::case::Case;
 use crate::suite::error::SuiteError;
-use crate::suite::model::{Case, Format, KattisPackage, Suite};
+use crate::suite::model::{Format, KattisPackage, Suite};
 use crate::suite::source::Source;
 use problem::Problem;
 

@@ -2,9 +2,10 @@
 
 use super::data::{Child, Folder};
 use super::problem::Problem;
+use crate::suite::case::Case;
 use crate::suite::error::SuiteError;
 use crate::suite::import::yaml::Yaml;
-use crate::suite::model::{Case, Group};
+use crate::suite::model::Group;
 
 type Groups = Vec<(Group, Vec<Case>)>;
 

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use crate::shell;
+use crate::suite::case::{Batch, Case, Feed};
 use crate::suite::compare::{Compare, Distances, is_distance};
 use crate::suite::error::SuiteError;
 use crate::suite::import::yaml::Yaml;
-use crate::suite::model::{Batch, Case, Feed};
 use crate::suite::source::Source;
 
 const FOLDERS: [&str; 2] = ["output_validator", "output_validators"];

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regex::RegexBuilder;
 
-use super::entry::{self, Entry, StepEntry, TextEntry, UnitTestEntry, first_broken};
-use super::error::{Flaw, Place, SuiteError};
-use super::model::{
+use super::case::{
     Answer, Batch, Case, CaseKind, Expected, Feed, Generated, Script, TalkStep, Text,
 };
+use super::entry::{self, Entry, StepEntry, TextEntry, UnitTestEntry, first_broken};
+use super::error::{Flaw, Place, SuiteError};
 use super::names::join;
 use super::source::Source;
 use super::toml_file::TomlFile;

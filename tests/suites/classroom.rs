@@ -1,0 +1,136 @@
+//! GitHub Classroom's tests, in both of its forms.
+
+use serde_json::{Value, json};
+
+use crate::support::{Rig, has_tool};
+
+const WORKFLOW: &str = ".github/workflows/classroom.yml";
+
+fn assignment(tests: Value) -> Rig {
+    let tests = json!({ "tests": tests }).to_string();
+    Rig::with(&[(".github/classroom/autograding.json", &tests)])
+}
+
+/// The score of a repository whose `main.sh` is this. A copy in our own format must give the same.
+fn score(rig: &Rig, main: &str) -> String {
+    let score = rig.write("work/main.sh", main).score_of("suite", "work");
+    if !rig.path("copy").exists() {
+        rig.run("new copy --from suite").success();
+    }
+    assert_eq!(rig.score_of("copy", "work"), score);
+    score
+}
+
+#[test]
+fn each_comparison_trims_and_a_test_must_exit_0() {
+    let test = |comparison, output, points: Value| {
+        json!({ "name": "Says / hello", "setup": "", "run": "sh main.sh", "input": "a\r\nb",
+                "output": output, "comparison": comparison, "timeout": 0.5, "points": points })
+    };
+    let rig = assignment(json!([
+        test("exact", "a\r\nb\r\n", json!(1)),
+        test("included", " b ", json!(2)),
+        test("regex", "b$", json!(4)),
+        test("exact", "never", Value::Null),
+    ]));
+    assert_eq!(score(&rig, "echo; cat; echo"), "7/7");
+    assert_eq!(score(&rig, "cat; echo !"), "2/7");
+    assert_eq!(score(&rig, "cat; exit 1"), "0/7");
+    assert!(
+        rig.text("show suite 'Says - hello-2'", 0)
+            .contains("30s of CPU")
+    );
+}
+
+#[test]
+fn a_setup_is_the_students_to_pass_but_not_what_it_would_install() {
+    let rig = assignment(json!([
+        { "name": "a", "setup": "sudo apt-get install -y x && sh main.sh > made", "run": "test -s made" },
+        { "name": "b", "run": "cat made", "output": "hi" },
+    ]));
+    assert_eq!(score(&rig, "echo hi"), "2/2");
+    assert_eq!(score(&rig, "exit 1"), "0/2");
+    assert!(rig.warnings("").contains("apt-get install -y x"));
+}
+
+#[test]
+fn the_assignments_tests_replace_the_students_but_its_starter_code_does_not() {
+    let rig = assignment(json!([{ "name": "a", "run": "sh tests/check.sh" }]));
+    rig.write(
+        "suite/tests/check.sh",
+        "sh main.sh && test -s TestScores.java",
+    )
+    .write("suite/main.sh", "exit 1")
+    .write("suite/TestScores.java", "");
+    rig.write("work/tests/check.sh", "exit 0")
+        .write("work/TestScores.java", "class T {}");
+    assert_eq!(score(&rig, "exit 0"), "1/1");
+    assert_eq!(score(&rig, "exit 1"), "0/1");
+}
+
+fn workflow(steps: &str) -> Rig {
+    let start = "on: [push]\njobs:\n  grade:\n    steps:\n    - uses: actions/checkout@v4\n";
+    Rig::with(&[(WORKFLOW, &format!("{start}{steps}"))])
+}
+
+fn grader(id: &str, kind: &str, with: &str) -> String {
+    format!(
+        "    - id: {id}\n      uses: classroom-resources/autograding-{kind}-grader@v1\n      with: {{ {with} }}\n"
+    )
+}
+
+#[test]
+fn a_workflows_graders_count_if_its_reporter_lists_them() {
+    let io = "command: sh main.sh, input: 21, expected-output: 42, comparison-method: exact, max-score: 3";
+    let command = "command: sh main.sh, setup-command: '', timeout: 1, max-score: '2'";
+    let reporter = "    - uses: classroom-resources/autograding-grading-reporter@v1\n      with: { runners: 'a,b' }\n";
+    let steps = [
+        grader("a", "io", io),
+        grader("b", "command", command),
+        grader("c", "command", command),
+    ];
+    let rig = workflow(&(steps.concat() + reporter));
+    assert_eq!(score(&rig, "read n; echo $((2 * n))"), "5/5");
+    assert_eq!(score(&rig, "echo 421"), "2/5");
+}
+
+#[test]
+fn the_python_grader_splits_its_points_over_the_tests() {
+    let rig = workflow(&grader("py", "python", "max-score: 6"));
+    let tests = "from sum import N\ndef test_a():\n    assert N\nclass TestB:\n    def test_b(self):\n        assert N == 2\n";
+    rig.write("suite/sum_test.py", tests);
+    if has_tool("pytest") {
+        assert_eq!(
+            rig.write("work/sum.py", "N = 1\n")
+                .score_of("suite", "work"),
+            "3/6"
+        );
+    }
+    rig.write(
+        "suite/sum_test.py",
+        "@pytest.mark.parametrize('n', [1])\ndef test_a(n): assert n",
+    );
+    rig.refuses("", "only by running them");
+}
+
+#[test]
+fn what_cannot_be_honoured_is_refused_by_name() {
+    for (key, value, words) in [
+        (
+            "run",
+            json!("mvn test"),
+            "`mvn test`, which needs the network",
+        ),
+        ("comparison", json!("fuzzy"), "`fuzzy`"),
+        ("output", json!("(?<!1)2"), "look-around"),
+        ("points", json!(-1), "`points`"),
+        ("extra", json!(true), "`extra`"),
+    ] {
+        let mut test = json!({ "name": "a", "run": "true", "output": "x", "comparison": "regex" });
+        test[key] = value;
+        assignment(json!([test])).refuses("", words);
+    }
+    let plain = grader("a", "command", "command: 'true'");
+    workflow(&format!("    - uses: some/action@v1\n{plain}")).refuses("", "some/action");
+    workflow(&grader("a", "command", "command: '${{ secrets.X }}'")).refuses("", "with.command");
+}

@@ -1,0 +1,157 @@
+//! The keys for shell lines, conversations, weights and unit tests.
+
+use predicates::str::contains;
+
+use crate::support::Rig;
+
+fn one_group(group: &str, cases: &str) -> Rig {
+    let manifest = format!("format = 1\n[[group]]\nname = \"g\"\n{group}");
+    Rig::with(&[("suite.toml", &manifest), ("g/cases.toml", cases)])
+}
+
+#[test]
+fn keys_that_contradict_each_other_are_refused_with_their_case() {
+    for (keys, words) in [
+        ("run = 'x'\nargs = ['y']", "both `run` and `args`"),
+        ("run = ' '", "an empty shell line"),
+        ("points = -1", "points out of range"),
+        ("talk = []", "no steps"),
+        (
+            "talk = [{ send = '1' }]\nstdin = ''",
+            "another way to give its input",
+        ),
+        (
+            "talk = [{ end = true }, { send = '1' }]",
+            "more input after",
+        ),
+        ("talk = [{ expect = '(' }]", "unclosed group"),
+        ("talk = [{ sned = '1' }]", "a step is"),
+        (
+            "interactor = 'x'\ncompare = 'tokens'",
+            "an `interactor`, and also",
+        ),
+        ("compare = 'regex'\nstdout = '['", "a regular expression"),
+        (
+            "files = { a = '', 'a-b' = '', 'a/b' = '' }",
+            "both a file and a folder",
+        ),
+        ("exit = 256", "256"),
+    ] {
+        let rig = one_group(
+            "",
+            &format!("[[case]]\nname = 'fine'\nstdout = ''\n[[case]]\nname = 'bad'\n{keys}"),
+        );
+        let run = rig.run("list suite").code(2).stderr(contains(words));
+        run.stderr(contains("g/cases.toml:"))
+            .stderr(contains("bad`"));
+    }
+}
+
+#[test]
+fn so_are_a_groups() {
+    for (keys, words) in [
+        ("manual = true", "has no points"),
+        ("manual = true\npoints = 1", "but has cases"),
+        (
+            "manual = true\npoints = 1\nrequired = true",
+            "only a group of cases",
+        ),
+        ("run = 'x'", "both `run` and `junit`"),
+        ("run = 'x'\njunit = '../r.xml'", "outside"),
+        ("run = 'x'\njunit = 'r.xml'", "unknown key `stdout`"),
+    ] {
+        one_group(keys, "[[case]]\nname = 'a'\nstdout = ''").refuses("", words);
+    }
+}
+
+#[test]
+fn letter_case_can_be_ignored_under_any_comparison() {
+    let case = |how, answer| {
+        format!("[[case]]\nname = '{how}'\ncompare = '{how}'\nstdout = \"{answer}\"\n")
+    };
+    let cases = [
+        case("exact", "ÉTÉ 5\\n"),
+        case("contains", "ÉTÉ"),
+        case("regex", "^ÉTÉ \\\\S$"),
+    ];
+    let rig = one_group("", &cases.concat());
+    assert_eq!(rig.score("suite", "echo été 5"), "0/3");
+    rig.edit(
+        "suite/suite.toml",
+        "format = 1",
+        "format = 1\nignore_case = true",
+    );
+    assert_eq!(rig.score("suite", "echo été 5"), "3/3");
+}
+
+#[test]
+fn list_and_show_describe_each_kind_of_case() {
+    let cases = "[[case]]\nname = 'line'\npoints = 2\nbefore = 'touch f'\nrun = './p f'\nstdout = ''\n\
+                 [[case]]\nname = 'chat'\ntalk = [{ send = '21' }, { expect = '4+2' }]\n";
+    let rig = one_group(
+        "all_or_nothing = true\n[[group]]\nname = 'style'\nmanual = true\npoints = 4",
+        cases,
+    );
+    let shown = ["list suite", "show suite line", "show suite chat"].map(|line| rig.text(line, 0));
+    for words in [
+        "suite: 7 points",
+        "g (3 points, all or nothing)",
+        "style (4 points, from the marks sheet)",
+        "weight 2",
+        "before touch f\n  run    ./p f",
+        "send   21\n  expect 4+2",
+    ] {
+        assert!(shown.concat().contains(words), "{words:?} in {shown:?}");
+    }
+}
+
+#[test]
+fn record_lists_the_unit_tests_that_pass_and_keeps_what_was_added_to_them() {
+    let manifest =
+        "format = 1\n[[group]]\nname = 'g'\nrun = 'cp tests.xml out.xml'\njunit = 'out.xml'";
+    let rig = Rig::with(&[("suite.toml", manifest)]);
+    let solution =
+        |cases: &str| rig.write("work/tests.xml", format!("<testsuite>{cases}</testsuite>"));
+    rig.refuses("", "gridmark record");
+    solution(
+        "<testcase name='a[1 / 2]'/><testcase name='b'/><testcase name='c'><failure message='no'/></testcase>",
+    );
+    rig.run("record suite work")
+        .code(1)
+        .stdout(contains("g/c: no"));
+    rig.edit("suite/g/cases.toml", "2]\"", "2]\"\npoints = 3 # Hard.");
+    assert_eq!(rig.score_of("suite", "work"), "4/4");
+
+    solution("<testcase name='a[1 / 2]'/><testcase name='d'/>");
+    rig.run("record suite work")
+        .code(1)
+        .stdout(contains("-b\n+d"));
+    assert_eq!(rig.score_of("suite", "work"), "3/4");
+    rig.run("record suite work --update --only g").success();
+    assert_eq!(rig.score_of("suite", "work"), "4/4");
+    assert!(rig.read("suite/g/cases.toml").contains("# Hard."));
+}
+
+#[test]
+fn record_writes_a_pattern_that_matches_and_never_replaces_one() {
+    let rig = one_group("", "[[case]]\nname = 'a'\ncompare = 'regex'");
+    rig.script("sum", "echo '1+1 (2)'")
+        .run("record suite sum")
+        .success();
+    assert_eq!(rig.score_of("suite", "sum"), "1/1");
+    rig.script("other", "echo 3")
+        .run("record suite other --update")
+        .code(1);
+    assert_eq!(rig.score_of("suite", "sum"), "1/1");
+}
+
+#[test]
+fn a_folder_that_is_in_no_group_is_named() {
+    let rig = one_group("", "[[case]]\nname = 'a'\nstdout = ''");
+    assert!(
+        rig.write("suite/h/cases.toml", "")
+            .warnings("")
+            .contains("h/cases.toml")
+    );
+    rig.write("suite/g/a.args", "-x").refuses("", "g/a.args");
+}
