@@ -1,6 +1,20 @@
 // Forced into every C++ source: makes a program written for a Windows console behave here.
 #pragma once
 
+// A read past the end of a vector is reported to gridmark, and the program goes on. This must come
+// before the containers are included.
+#if __has_include(<debug/assertions.h>)
+#include <bits/c++config.h>
+#include <debug/assertions.h>
+namespace gridmark {
+inline void report_bad_index();
+}
+#undef __glibcxx_requires_subscript
+#undef __glibcxx_requires_nonempty
+#define __glibcxx_requires_subscript(index) ((index) < this->size() ? void() : gridmark::report_bad_index())
+#define __glibcxx_requires_nonempty() __glibcxx_requires_subscript(0)
+#endif
+
 #include <cctype>
 
 // With <locale>, `toupper` is overloaded and cannot be passed to std::transform, as it can with
@@ -44,15 +58,30 @@
 // A function on Linux, and a free name on Windows.
 #define index index_
 
+// Programs keep the result of `rand` in a `short`, which is wide enough on Windows.
+#undef RAND_MAX
+#define RAND_MAX 0x7fff
+
 namespace gridmark {
 
-// Time passes only when a program sleeps or looks at a clock. So a sleep returns at once, so does a
-// loop that waits for the clock, and `srand(time(0))` deals the same game on every run.
+// A terminal's control sequence, so that it is no part of any prompt. A loop sends it only once
+// between two lines of input.
+inline bool &bad_index_reported() {
+    static bool reported = false;
+    return reported;
+}
+inline void report_bad_index() {
+    if (!bad_index_reported()) std::fputs("\x1b]gridmark:bad-index\a", stdout), std::fflush(stdout);
+    bad_index_reported() = true;
+}
+
+// Time passes only when a program sleeps, looks at a clock or reads a line. So a sleep returns at
+// once, so does a loop that waits for the clock, and `srand(time(0))` deals the same game on every run.
 inline long long milliseconds(long long passed) {
     static long long now = 0;
     return now += passed;
 }
-const long long TICK = 20;
+const long long TICK = 20, TYPING = 1000;
 const long long FIRST_SECOND = 1589716800;
 
 // On Windows, Ctrl-Z ends the input once, and a program may clear the error and read on.
@@ -62,6 +91,7 @@ class Keyboard : public std::streambuf {
     int uflow() override {
         std::clearerr(stdin);
         last = std::getc(stdin);
+        if (last == '\n') milliseconds(TYPING), bad_index_reported() = false;
         if (last != '\x1a') return last;
         std::getc(stdin);
         return last = EOF;
@@ -107,6 +137,39 @@ GRIDMARK_REPLACE(int, clock_gettime, (clockid_t, timespec *time)) {
     return 0;
 }
 
+// The generator of the Windows runtime. `std::random_device` gives one fixed sequence too.
+inline unsigned &seed() {
+    static unsigned state = 1;
+    return state;
+}
+GRIDMARK_REPLACE(void, srand, (unsigned value)) { seed() = value; }
+GRIDMARK_REPLACE(int, rand, ()) { return (seed() = seed() * 214013 + 2531011) >> 16 & RAND_MAX; }
+GRIDMARK_REPLACE(unsigned, _ZNSt13random_device9_M_getvalEv, (void *)) {
+    static unsigned long long state = FIRST_SECOND;
+    return (state = state * 6364136223846793005 + 1442695040888963407) >> 32;
+}
+
+// On Windows a character's classes fit in a byte, so `(char)isalpha(c)` is true of a letter. The
+// GNU library's flags lie above that byte.
+enum CharacterClass { UPPER = 1, LOWER = 2, DIGIT = 4, SPACE = 8, PUNCTUATION = 16, CONTROL = 32 };
+inline int class_of(int c) {
+    if (c >= 'A' && c <= 'Z') return UPPER;
+    if (c >= 'a' && c <= 'z') return LOWER;
+    if (c >= '0' && c <= '9') return DIGIT;
+    if (c > ' ' && c < 127) return PUNCTUATION;
+    if (c == ' ') return SPACE;
+    if (c >= '\t' && c <= '\r') return SPACE | CONTROL;
+    return c >= 0 && c <= 127 ? CONTROL : 0;
+}
+GRIDMARK_REPLACE(int, isupper, (int c)) { return class_of(c) & UPPER; }
+GRIDMARK_REPLACE(int, islower, (int c)) { return class_of(c) & LOWER; }
+GRIDMARK_REPLACE(int, isalpha, (int c)) { return class_of(c) & (UPPER | LOWER); }
+GRIDMARK_REPLACE(int, isdigit, (int c)) { return class_of(c) & DIGIT; }
+GRIDMARK_REPLACE(int, isalnum, (int c)) { return class_of(c) & (UPPER | LOWER | DIGIT); }
+GRIDMARK_REPLACE(int, isspace, (int c)) { return class_of(c) & SPACE; }
+GRIDMARK_REPLACE(int, ispunct, (int c)) { return class_of(c) & PUNCTUATION; }
+GRIDMARK_REPLACE(int, iscntrl, (int c)) { return class_of(c) & CONTROL; }
+
 }  // namespace gridmark
 
 // Visual C++'s additions to the standard headers.
@@ -121,9 +184,14 @@ GRIDMARK_REPLACE(int, clock_gettime, (clockid_t, timespec *time)) {
 #define scanf_s scanf
 #define sscanf_s sscanf
 #define _fileno fileno
+#define _strdup strdup
+#define _strnicmp strncasecmp
+#define strtok_s strtok_r
+#define fprintf_s fprintf
 typedef int errno_t;
 inline void _sleep(unsigned long) {}
 inline errno_t localtime_s(tm *out, const time_t *time) { return !localtime_r(time, out); }
+inline errno_t ctime_s(char *out, size_t, const time_t *time) { return !ctime_r(time, out); }
 inline errno_t fopen_s(FILE **out, const char *name, const char *mode) {
     return !(*out = std::fopen(name, mode));
 }
@@ -144,8 +212,14 @@ template <size_t N, class... A> int sprintf_s(char (&to)[N], const char *format,
 #include <conio.h>
 #include <windows.h>
 #include <array>
+#include <cassert>
+#include <fstream>
 #include <functional>
 #include <iomanip>
+#include <map>
 #include <numeric>
+#include <random>
+#include <set>
 #include <sstream>
+#include <thread>
 #endif

@@ -102,6 +102,7 @@ typedef CONSOLE_SCREEN_BUFFER_INFO *PCONSOLE_SCREEN_BUFFER_INFO;
 #define SM_CXSCREEN 0
 #define SM_CYSCREEN 1
 #define SB_BOTH 3
+#define SB_HORZ 0
 #define SB_VERT 1
 #define HWND_TOP ((HWND)0)
 #define SWP_NOSIZE 0x01
@@ -110,11 +111,26 @@ typedef CONSOLE_SCREEN_BUFFER_INFO *PCONSOLE_SCREEN_BUFFER_INFO;
 #define SWP_SHOWWINDOW 0x40
 #define GWL_STYLE (-16)
 #define WS_MAXIMIZEBOX 0x10000
+#define WS_MINIMIZEBOX 0x20000
 #define WS_SIZEBOX 0x40000
+#define WS_THICKFRAME WS_SIZEBOX
 #define FF_DONTCARE 0
 #define FW_NORMAL 400
 #define FW_BOLD 700
+#define LF_FACESIZE 32
+#define TMPF_TRUETYPE 4
 #define MB_OK 0
+#define MB_ICONERROR 0x10
+#define MB_ICONWARNING 0x30
+#define MB_ICONINFORMATION 0x40
+#define SC_CLOSE 0xf060
+#define SC_MAXIMIZE 0xf030
+#define SC_MINIMIZE 0xf020
+#define SC_SIZE 0xf000
+#define MF_BYCOMMAND 0
+#define WM_SYSKEYDOWN 0x104
+#define SND_NODEFAULT 0x2
+#define SND_NOSTOP 0x10
 #define SND_SYNC 0x0
 #define SND_ASYNC 0x1
 #define SND_LOOP 0x8
@@ -124,6 +140,9 @@ typedef CONSOLE_SCREEN_BUFFER_INFO *PCONSOLE_SCREEN_BUFFER_INFO;
 #define VK_MENU 0x12
 #define VK_ESCAPE 0x1b
 #define VK_SPACE 0x20
+#define VK_TAB 0x09
+#define VK_SHIFT 0x10
+#define VK_CONTROL 0x11
 #define VK_F11 0x7a
 #define KEYEVENTF_KEYUP 2
 #define ERROR_ALREADY_EXISTS 183
@@ -132,6 +151,7 @@ inline HANDLE GetStdHandle(DWORD which) { return (HANDLE)-which; }
 inline HWND GetConsoleWindow() { return (HWND)1; }
 inline HWND GetDesktopWindow() { return (HWND)2; }
 inline HWND GetForegroundWindow() { return GetConsoleWindow(); }
+inline HMENU GetSystemMenu(HWND, BOOL) { return (HMENU)3; }
 inline DWORD GetLastError() { return 0; }
 inline DWORD GetTickCount() { return gridmark::milliseconds(gridmark::TICK); }
 inline DWORD GetTickCount64() { return GetTickCount(); }
@@ -147,6 +167,14 @@ inline BOOL GetConsoleScreenBufferInfo(HANDLE, CONSOLE_SCREEN_BUFFER_INFO *info)
     return *info = {{120, 30}, {0, 0}, 7, {0, 0, 119, 29}, {120, 30}}, TRUE;
 }
 #define GetConsoleScreenBufferInfoEx GetConsoleScreenBufferInfo
+
+// No key is held down, so an animation that a key would skip runs to its end. A program that waits
+// for a key in this way finds each one down at last, for one look.
+inline SHORT GetKeyState(int) {
+    static unsigned calls = 0;
+    return ++calls % 100003 == 0 ? (SHORT)0x8001 : 0;
+}
+#define GetAsyncKeyState GetKeyState
 
 inline BOOL SetConsoleCursorPosition(HANDLE, COORD) { return std::cout.put('\n'), TRUE; }
 inline BOOL SetConsoleScreenBufferSize(HANDLE, COORD) { return TRUE; }
@@ -173,16 +201,22 @@ GRIDMARK_SUCCEEDS(Beep)
 GRIDMARK_SUCCEEDS(CloseHandle)
 GRIDMARK_SUCCEEDS(CreateDirectory)
 GRIDMARK_SUCCEEDS(CreateDirectoryA)
+GRIDMARK_SUCCEEDS(DeleteMenu)
+GRIDMARK_SUCCEEDS(DrawMenuBar)
 GRIDMARK_SUCCEEDS(FlushConsoleInputBuffer)
 GRIDMARK_SUCCEEDS(GetCurrentConsoleFontEx)
 GRIDMARK_SUCCEEDS(GetWindowLong)
+GRIDMARK_SUCCEEDS(GetWindowLongPtr)
 GRIDMARK_SUCCEEDS(MessageBeep)
 GRIDMARK_SUCCEEDS(MessageBox)
 GRIDMARK_SUCCEEDS(MessageBoxA)
+GRIDMARK_SUCCEEDS(MessageBoxW)
 GRIDMARK_SUCCEEDS(MoveWindow)
 GRIDMARK_SUCCEEDS(PlaySound)
 GRIDMARK_SUCCEEDS(PlaySoundA)
+GRIDMARK_SUCCEEDS(PlaySoundW)
 GRIDMARK_SUCCEEDS(ScrollConsoleScreenBuffer)
+GRIDMARK_SUCCEEDS(SendMessage)
 GRIDMARK_SUCCEEDS(SetConsoleCP)
 GRIDMARK_SUCCEEDS(SetConsoleCtrlHandler)
 GRIDMARK_SUCCEEDS(SetConsoleCursorInfo)
@@ -197,10 +231,16 @@ GRIDMARK_SUCCEEDS(SetConsoleTitleW)
 GRIDMARK_SUCCEEDS(SetConsoleWindowInfo)
 GRIDMARK_SUCCEEDS(SetCurrentConsoleFontEx)
 GRIDMARK_SUCCEEDS(SetWindowLong)
+GRIDMARK_SUCCEEDS(SetWindowLongPtr)
 GRIDMARK_SUCCEEDS(SetWindowPos)
+GRIDMARK_SUCCEEDS(SetWindowText)
+GRIDMARK_SUCCEEDS(SetWindowTextA)
 GRIDMARK_SUCCEEDS(ShowScrollBar)
 GRIDMARK_SUCCEEDS(ShowWindow)
 GRIDMARK_SUCCEEDS(keybd_event)
+GRIDMARK_SUCCEEDS(mciSendString)
+GRIDMARK_SUCCEEDS(mciSendStringA)
+GRIDMARK_SUCCEEDS(sndPlaySound)
 GRIDMARK_SUCCEEDS(wcscpy_s)
 
 // The real header has these as macros, which take two different types. As macros they would break

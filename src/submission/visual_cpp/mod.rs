@@ -1,27 +1,23 @@
 //! Builds a console program that was written for Visual C++, against a suite's stand-in headers.
+//!
+//! Each source is compiled once, and again only if another dialect could mend its errors.
 
+mod dialect;
+mod precompile;
 mod rewrite;
 mod symbols;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
+use self::dialect::Dialect;
 use super::build_dir::{BuildDir, Made};
-use super::language::Language;
+use super::language::{Language, is_c_code};
 use super::languages::c;
 use super::paths;
 use crate::suite::Recipe;
-
-/// Flags for C and for C++, in the order in which they are tried.
-const DIALECTS: [(&[&str], &[&str]); 4] = [
-    (&["-std=gnu17"], &["-std=gnu++17"]),
-    (&["-std=c11"], &["-std=gnu++17", "-DGRIDMARK_MORE_HEADERS"]),
-    (
-        &["-std=gnu2x"],
-        &["-std=gnu++14", "-DGRIDMARK_FEWER_HEADERS"],
-    ),
-    (&["-std=gnu17"], &["-std=gnu++20"]),
-];
+use crate::text;
 
 /// `files` is all of the submission. It may be called again on a copy of what it has rewritten.
 pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &c::Plan, files: &[PathBuf]) -> Made {
@@ -30,25 +26,82 @@ pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &c::Plan, files: &[PathB
     for (name, bytes) in &recipe.stand_ins {
         paths::write(&stand_ins.join(name), bytes)?;
     }
-    let start = dir.first_of(DIALECTS, |dir, (for_c, for_cpp)| {
-        plan.link(dir, &recipe.flags, |dir, source| {
-            let language = Language::of(source).unwrap_or(Language::Cpp);
-            let dialect = if language == Language::C {
-                for_c
-            } else {
-                for_cpp
-            };
-            let mut flags: Vec<OsString> = dialect.iter().map(Into::into).collect();
-            flags.extend(["-isystem".into(), stand_ins.clone().into()]);
-            if let (Some(prelude), Language::Cpp) = (&recipe.prelude, language) {
-                flags.extend(["-include".into(), stand_ins.join(prelude).into()]);
-            }
-            flags.extend(recipe.flags.iter().map(Into::into));
-            plan.compile(dir, source, language, &flags)
-        })
+    let [.., other_programs] = &plan.others;
+    let mut own_code = String::new();
+    for file in files.iter().filter(|file| is_c_code(file)) {
+        let lies_with = |other: &PathBuf| file.starts_with(paths::folder_of(other));
+        if !other_programs.iter().any(lies_with) {
+            own_code += &(paths::read_text(&dir.root.join(file))? + "\n");
+        }
+    }
+
+    let mut compiler = Compiler {
+        recipe,
+        plan,
+        prelude: recipe.prelude.as_ref().map(|name| stand_ins.join(name)),
+        precompiled: None,
+        stand_ins,
+    };
+    if let Some(prelude) = compiler.prelude.as_ref().filter(|_| precompile::pays(plan)) {
+        let flags = compiler.flags(&dialect::USUAL_CPP, None);
+        compiler.precompiled = precompile::header(dir, prelude, &own_code, flags)?;
+    }
+    let mut has_failed = false;
+    let start = plan.link(dir, &recipe.flags, |dir, source| {
+        // The other program's sources cannot make up for a broken one of this program.
+        if has_failed && other_programs.iter().any(|other| other == source) {
+            return Ok(None);
+        }
+        let object = compiler.compile(dir, source)?;
+        has_failed |= object.is_none();
+        Ok(object)
     })?;
+    if let Some(header) = &compiler.precompiled {
+        fs::remove_file(precompile::output_of(header))?;
+    }
     if start.is_none() && dir.stopped.is_none() {
-        symbols::check(&dir.log_text())?;
+        symbols::check(&dir.log_text(), &own_code)?;
     }
     Ok(start)
+}
+
+struct Compiler<'a> {
+    recipe: &'a Recipe,
+    plan: &'a c::Plan,
+    stand_ins: PathBuf,
+    prelude: Option<PathBuf>,
+    /// A header that takes the prelude's place in the usual dialect.
+    precompiled: Option<PathBuf>,
+}
+
+impl Compiler<'_> {
+    fn compile(&self, dir: &mut BuildDir, source: &Path) -> c::Compiled {
+        let (usual, others) = dialect::of(Language::of(source));
+        let first = (usual, self.precompiled.as_ref().or(self.prelude.as_ref()));
+        let retries = others.iter().map(|other| (other, self.prelude.as_ref()));
+        let mut errors = String::new();
+        dir.first_of(
+            [first].into_iter().chain(retries),
+            |dir, (dialect, prelude)| {
+                if !dialect.may_mend(&errors) {
+                    return Ok(None);
+                }
+                let before = dir.log.len();
+                let flags = self.flags(dialect, prelude);
+                let object = self.plan.compile(dir, source, dialect.language, &flags)?;
+                errors += &text::decode(&dir.log[before..]);
+                Ok(object)
+            },
+        )
+    }
+
+    fn flags(&self, dialect: &Dialect, prelude: Option<&PathBuf>) -> Vec<OsString> {
+        let mut flags: Vec<OsString> = dialect.flags.iter().map(Into::into).collect();
+        flags.extend(["-isystem".into(), self.stand_ins.clone().into()]);
+        if let (Some(prelude), Language::Cpp) = (prelude, dialect.language) {
+            flags.extend(["-include".into(), prelude.into()]);
+        }
+        flags.extend(self.recipe.flags.iter().map(Into::into));
+        flags
+    }
 }

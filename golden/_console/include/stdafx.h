@@ -1,0 +1,1 @@
+// Visual Studio makes this header for a new project, and it is seldom handed in.
