@@ -14,9 +14,8 @@ const LAST_LINES: usize = 40;
 
 pub fn judge(play: &Play, case: &Case, limits: &Limits) -> Finding {
     let transcript = |most| text::excerpt(play.transcript.as_bytes(), most, Keep::End);
-    let ended_badly = Finding::of_status(play.observation.status, limits);
-    let mut finding = match (&play.outcome, ended_badly) {
-        (PlayResult::Stuck { advice }, _) => {
+    let mut finding = match &play.result {
+        PlayResult::Stuck { advice } => {
             let why = "the dialogue could not be carried through";
             let reason = format!(
                 "{}: {why}. The talk so far:\n{}",
@@ -25,13 +24,16 @@ pub fn judge(play: &Play, case: &Case, limits: &Limits) -> Finding {
             );
             Finding::not_graded(why, Unjudged::new(reason, advice))
         }
-        (_, Some(finding)) => finding,
-        (PlayResult::AsExpected, _) => Finding::pass(),
-        (PlayResult::Silent, _) => Finding::new(
+        PlayResult::Unchecked { reason } => return Finding::unchecked(reason),
+        PlayResult::EndedBadly => {
+            Finding::of_status(play.observation.status, limits).unwrap_or_else(Finding::pass)
+        }
+        PlayResult::AsExpected => Finding::pass(),
+        PlayResult::Silent => Finding::new(
             Verdict::WrongOutput,
             "the program ended without reading anything",
         ),
-        (PlayResult::Differs { message, want, got }, _) => {
+        PlayResult::Differs { message, want, got } => {
             let lines = |side: &str| {
                 let shown = text::excerpt(side.as_bytes(), 8, Keep::Start);
                 shown.lines().map(str::to_owned).collect()

@@ -4,10 +4,13 @@ use crate::{PLAIN_RUN, folder, grade};
 
 const MAIN: &str = r#"#include "board.h"
 #include "..\Common\SCREEN.H"
+#include <concrt.h>
 #ifdef _WIN32
 #include <windows.h>
 #endif
 void main() {
+    if (!(char)isalpha('a') || rand() != 41 || GetKeyState(VK_RETURN)) return;
+    Concurrency::wait(60000);
     Sleep(60000);
     for (clock_t end = clock() + 60 * CLOCKS_PER_SEC; clock() < end;) {}
     std::ofstream board("..\\Boards\\mine.txt");
@@ -30,6 +33,9 @@ fn the_builder_is_chosen_and_linked_with_what_it_needs() {
         ("ScrabbleJunior/board.h", b"#error the game's header"),
         ("common/screen.h", b"void show(const char *text);"),
         ("common/screen.cpp", show),
+        // With four sources the prelude is precompiled.
+        ("BoardBuilder/src/one.cpp", b"int one;"),
+        ("BoardBuilder/src/two.cpp", b"int y1;"),
     ]);
     grade("board-builder", submission.path(), PLAIN_RUN).assert(0, &[]);
 }
@@ -53,10 +59,10 @@ fn two_equal_candidates_are_unjudged() {
 
 #[test]
 fn a_windows_symbol_that_we_lack_is_unjudged_and_a_mistake_is_not() {
-    let source = "#include <windows.h>\nint main() { return GetAsyncKeyState(VK_SPACE); }";
+    let source = "#include <windows.h>\nint main() { return GetDoubleClickTime(); }";
     let submission = folder(&[("main.cpp", source)]);
-    grade("board-builder", submission.path(), &[]).assert(2, &["GetAsyncKeyState"]);
+    grade("board-builder", submission.path(), &[]).assert(2, &["GetDoubleClickTime"]);
 
-    let submission = folder(&[("main.c", "int main(void) { return misspelt; }")]);
-    grade("board-builder", submission.path(), &[]).assert(1, &["0 / 20", "misspelt"]);
+    let submission = folder(&[("main.c", "int main(void) { return MAX_SIZE; }")]);
+    grade("board-builder", submission.path(), &[]).assert(1, &["0 / 20", "MAX_SIZE"]);
 }

@@ -3,6 +3,7 @@
 
 mod building;
 mod talking;
+mod teaching;
 
 use std::fs;
 use std::path::Path;

@@ -27,25 +27,77 @@ fn both_references_earn_full_marks_through_the_same_driver() {
     let builder = Path::new(env!("CARGO_BIN_EXE_board-builder"));
     grade("board-builder", builder, &[]).assert(0, &["20 / 20"]);
     let game = Path::new(env!("CARGO_BIN_EXE_scrabble-junior"));
-    let unchecked = ["20 / 20", "Not checked", "move.in-hand", "turn.exchange"];
-    grade("scrabble-junior", game, &[]).assert(0, &unchecked);
+    grade("scrabble-junior", game, &[]).assert(0, &["20 / 20"]);
 }
 
 #[test]
-fn an_unknown_prompt_is_unjudged_with_the_transcript_and_a_rule_to_start_from() {
+fn an_unknown_prompt_is_unjudged_and_no_rule_is_offered_that_does_not_work() {
     let submission = folder(&[("a.c", ALIEN)]);
     let advice = [
         "Kiel granda? «Enter»",
         r#"No rule answers the prompt "Kiel granda?""#,
-        r#"[[rule]] prompt = 'Kiel granda\?' reply = "{rows} x {cols}""#,
+        "The program exited with status 1",
+        "gridmark teach",
     ];
-    grade("board-builder", submission.path(), &[]).assert(2, &advice);
+    let graded = grade("board-builder", submission.path(), &[]);
+    graded.assert(2, &advice);
+    assert!(!graded.text.contains("[[rule]]"), "{}", graded.text);
+}
+
+#[test]
+fn the_rules_that_are_offered_carry_the_plain_run() {
+    let source = ALIEN
+        .replace("%d/%d", "%d %d")
+        .replace("'+'", "line[0] && line[1] > 'Z'")
+        .replace("line + 1", "line");
+    let submission = folder(&[("a.c", source)]);
+    let graded = grade("board-builder", submission.path(), &["--format", "json"]);
+    let json = &graded.text[..graded.text.rfind("\n}").unwrap() + 2];
+    let report: serde_json::Value = serde_json::from_str(json).unwrap();
+    let remedy = report["unjudged"]["remedy"].as_str().unwrap();
+    let rules = &remedy[remedy.find("[[rule]]").expect(remedy)..];
+    std::fs::write(submission.path().join("dialogue.toml"), rules).unwrap();
+    grade("board-builder", submission.path(), PLAIN_RUN).assert(0, &[]);
+}
+
+#[test]
+fn a_shell_is_asked_for_help_and_then_given_its_commands() {
+    let source = r#"
+        #include <stdio.h>
+        #include <string.h>
+        char line[99], rest[99];
+        int main(void) {
+            FILE *board = NULL;
+            int rows, cols;
+            puts("Type 'help' if you are lost.");
+            while (printf("board$ "), fflush(stdout), fgets(line, 99, stdin)) {
+                if (!strcmp(line, "help\n"))
+                    puts("create <rows> <cols> - an empty grid\nput <at> <way> <text> - one more\nexport - to disk");
+                else if (sscanf(line, "create %d %d", &rows, &cols) == 2)
+                    fprintf(board = fopen("b.tmp", "w"), "%d x %d\n", rows, cols);
+                else if (board && sscanf(line, "put %[^\n]", rest) == 1) fprintf(board, "%s\n", rest);
+                else if (board && !strcmp(line, "export\n")) return fclose(board), rename("b.tmp", "b.txt");
+                else puts("Unknown command.");
+            }
+        }"#;
+    let submission = folder(&[("a.c", source)]);
+    grade("board-builder", submission.path(), &["--only", "size/wide"]).assert(0, &[]);
+}
+
+#[test]
+fn a_game_is_not_graded_as_the_builder() {
+    let source = r#"
+        #include <stdio.h>
+        int main(void) { printf("How many players? "), fflush(stdout), getchar(); }"#;
+    let submission = folder(&[("main.c", source)]);
+    let reason = ["the board builder seems not to have been handed in"];
+    grade("board-builder", submission.path(), &[]).assert(2, &reason);
 }
 
 #[test]
 fn the_submissions_dialogue_and_the_one_given_add_up() {
     let submission = folder(&[("a.c", ALIEN), ("dialogue.toml", SIZE_RULE)]);
-    let next = [r"prompt = 'Vorto \d+>'"];
+    let next = [r#"No rule answers the prompt "Vorto 7>""#, "«15/15»"];
     grade("board-builder", submission.path(), PLAIN_RUN).assert(2, &next);
 
     let given = folder(&[("mine.toml", WORD_RULE)]);
@@ -56,7 +108,13 @@ fn the_submissions_dialogue_and_the_one_given_add_up() {
         "--only",
         "bounds/row-far-outside",
     ];
-    let failure = ["accepted `Za H CAT`", "Vorto 7> «+Za H CAT»", "«fino»"];
+    let failure = [
+        "accepted `Za H CAT`",
+        "Vorto 7> «+Za H CAT»",
+        "«fino»",
+        "The submission's own dialogue.toml answered a prompt",
+        "granda",
+    ];
     grade("board-builder", submission.path(), &options).assert(1, &failure);
 }
 
@@ -107,7 +165,7 @@ fn a_board_that_a_misread_reply_could_explain_is_unjudged() {
             return fclose(board);
         }"#;
     let submission = folder(&[("a.c", source)]);
-    grade("board-builder", submission.path(), &[]).assert(2, &["{dir:across|down}"]);
+    grade("board-builder", submission.path(), &[]).assert(2, &["saved in one direction"]);
 }
 
 #[test]

@@ -3,10 +3,10 @@
 //! The reader here is not the reference's, which refuses a wrong board: to say what a builder did
 //! wrong, we must read whatever it saved.
 
+use std::collections::BTreeSet;
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 
 /// The parts of a step, which a program may ask for together or one by one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,7 +17,8 @@ pub enum Field {
     Word,
 }
 
-/// A word on a board, or just a square. It need not make sense: `Za X CAT` is one.
+/// A word on a board, or a move: a square with no direction, whose word is the tile to play. It
+/// need not make sense: `Za X CAT` is one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Placing {
     row: String,
@@ -29,6 +30,8 @@ pub struct Placing {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
     Legal(Placing),
+    /// Written with a `+` before it: a legal step that its case is about.
+    Marked(Placing),
     /// Written with a `!` before it. The program must refuse it.
     Illegal(Placing),
     /// Written with a `?` before it. It is typed only for a program that has kept a part of a
@@ -36,6 +39,13 @@ pub enum Step {
     Spare(Placing),
     /// Written `-`. The player has no tile left, which some programs wait to be told.
     Pass,
+}
+
+/// Whether a builder takes row and column for each other, and `H` and `V`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Swap {
+    pub square: bool,
+    pub dir: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -79,16 +89,32 @@ impl Placing {
         }
     }
 
-    /// Where it lands if row and column are taken for each other, or `H` and `V`, or both.
-    pub fn swapped(&self, square: bool, dir: bool) -> Placing {
+    pub fn swapped(&self, swap: Swap) -> Placing {
         let mut other = self.clone();
-        if square {
+        if swap.square {
             (other.row, other.col) = (self.col.to_uppercase(), self.row.to_lowercase());
         }
-        if dir {
-            other.dir = if self.dir == "H" { "V" } else { "H" }.into();
+        match self.dir.as_str() {
+            "H" if swap.dir => other.dir = "V".into(),
+            "V" if swap.dir => other.dir = "H".into(),
+            _ => {}
         }
         other
+    }
+
+    /// The row and column of each of its letters, as character codes.
+    fn squares(&self) -> impl Iterator<Item = (usize, usize)> {
+        let code = |text: &str| text.bytes().next().map_or(0, usize::from);
+        let (row, col, down) = (code(&self.row), code(&self.col), self.dir == "V");
+        (0..self.word.len().max(1)).map(move |i| if down { (row + i, col) } else { (row, col + i) })
+    }
+
+    /// Whether the two share a square, or an edge of one.
+    pub fn touches(&self, other: &Placing) -> bool {
+        let is_near =
+            |a: (usize, usize), b: (usize, usize)| a.0.abs_diff(b.0) + a.1.abs_diff(b.1) < 2;
+        self.squares()
+            .any(|a| other.squares().any(|b| is_near(a, b)))
     }
 
     fn letter_at(&self, row: char, col: char) -> Option<char> {
@@ -103,8 +129,11 @@ impl Placing {
 
 impl fmt::Display for Placing {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let line = format!("{}{} {} {}", self.row, self.col, self.dir, self.word);
-        f.write_str(line.trim_end())
+        write!(f, "{}{}", self.row, self.col)?;
+        match self.dir.as_str() {
+            "" => Ok(()),
+            dir => write!(f, " {dir} {}", self.word),
+        }
     }
 }
 
@@ -116,38 +145,59 @@ impl Step {
             .ok_or_else(|| format!("the step `{text}` is not like `Ca H MUSIC` or `!Za H CAT`"))
     }
 
-    pub fn square(text: &str) -> Result<Step, String> {
+    pub fn square(text: &str, board: Option<&Board>) -> Result<Step, String> {
+        let with_tile = |text: &str| {
+            let square = Placing::square(text)?;
+            let word = board.and_then(|board| board.tile_for(&square));
+            let word = word.map(String::from).unwrap_or_default();
+            Some(Placing { word, ..square })
+        };
         match text {
             "-" => Ok(Step::Pass),
-            _ => Step::parse(text, Placing::square)
+            _ => Step::parse(text, with_tile)
                 .ok_or_else(|| format!("the step `{text}` is not like `Ak`, `!Za` or `-`")),
         }
     }
 
-    fn parse(text: &str, placing: fn(&str) -> Option<Placing>) -> Option<Step> {
-        match text.strip_prefix('!') {
-            Some(rest) => placing(rest).map(Step::Illegal),
-            None => placing(text).map(Step::Legal),
+    fn parse(text: &str, placing: impl Fn(&str) -> Option<Placing>) -> Option<Step> {
+        match text.split_at_checked(1)? {
+            ("!", rest) => placing(rest).map(Step::Illegal),
+            ("+", rest) => placing(rest).map(Step::Marked),
+            _ => placing(text).map(Step::Legal),
         }
     }
 
     pub fn is_legal(&self) -> bool {
-        matches!(self, Step::Legal(_))
+        matches!(self, Step::Legal(_) | Step::Marked(_))
+    }
+
+    pub fn is_marked(&self) -> bool {
+        matches!(self, Step::Marked(_))
+    }
+
+    pub fn is_illegal(&self) -> bool {
+        matches!(self, Step::Illegal(_))
     }
 
     pub fn placing(&self) -> Option<&Placing> {
         match self {
-            Step::Legal(placing) | Step::Illegal(placing) | Step::Spare(placing) => Some(placing),
+            Step::Legal(it) | Step::Marked(it) | Step::Illegal(it) | Step::Spare(it) => Some(it),
             Step::Pass => None,
         }
+    }
+
+    pub fn swapped(&self, swap: Swap) -> Step {
+        let mut step = self.clone();
+        if let Step::Legal(it) | Step::Marked(it) | Step::Illegal(it) | Step::Spare(it) = &mut step
+        {
+            *it = it.swapped(swap);
+        }
+        step
     }
 }
 
 fn size(line: &str) -> Option<(u32, u32)> {
-    static SIZE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^[^0-9]{0,12}([0-9]+)[ \txX*,]+([0-9]+)[ \t]*$").expect("a valid pattern")
-    });
-    let found = SIZE.captures(line)?;
+    let found = regex!(r"^[^0-9]{0,12}([0-9]+)[ \txX*,]+([0-9]+)[ \t]*$").captures(line)?;
     Some((found[1].parse().ok()?, found[2].parse().ok()?))
 }
 
@@ -169,7 +219,7 @@ impl Board {
 
     /// Reads a program's file: a size, and the first run of word lines after it.
     pub fn from_saved(bytes: &[u8]) -> Option<Board> {
-        let text = String::from_utf8_lossy(bytes);
+        let text = crate::text::decode(bytes);
         let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
         let (rows, cols) = size(lines.next()?)?;
         let words = lines
@@ -180,9 +230,38 @@ impl Board {
         Some(Board { rows, cols, words })
     }
 
-    /// The letter on the tiles, where they are all alike.
-    pub fn letter(&self) -> Option<&str> {
-        self.words.first()?.word.get(..1)
+    /// The last letter of the first word. Where tiles differ, scripts make it the commonest.
+    pub fn usual_letter(&self) -> Option<char> {
+        self.words.first()?.word.chars().last()
+    }
+
+    pub fn has_one_letter(&self) -> bool {
+        let mut letters = self.words.iter().flat_map(|word| word.word.chars());
+        letters.all(|letter| Some(letter) == self.usual_letter())
+    }
+
+    /// The tile to offer for a square, which may be empty or outside.
+    fn tile_for(&self, square: &Placing) -> Option<char> {
+        let (row, col) = (square.row.chars().next()?, square.col.chars().next()?);
+        let letter = self.words.iter().find_map(|word| word.letter_at(row, col));
+        letter.or(self.usual_letter())
+    }
+
+    pub fn tiles(&self) -> usize {
+        let squares = self.words.iter().flat_map(Placing::squares);
+        squares.collect::<BTreeSet<_>>().len()
+    }
+
+    /// How many words each of these moves completes.
+    pub fn chips<'a>(&self, moves: impl Iterator<Item = &'a Placing>) -> Vec<u32> {
+        let mut covered = BTreeSet::new();
+        let mut open: Vec<&Placing> = self.words.iter().collect();
+        let chips = moves.map(|square| {
+            covered.extend(square.squares());
+            let is_complete = |word: &mut &Placing| word.squares().all(|s| covered.contains(&s));
+            open.extract_if(.., is_complete).map(|_| 1).sum()
+        });
+        chips.collect()
     }
 
     /// The forms of this board's file, any one of which a program may insist on.
@@ -242,6 +321,17 @@ mod tests {
             assert_eq!(Board::from_saved(text.as_bytes()).as_ref(), Some(&want));
         }
         assert_eq!(Board::from_saved(b"apple\nbanana\n"), None);
+    }
+
+    #[test]
+    fn a_crossing_is_one_tile_and_may_complete_two_words() {
+        let board = board("5 x 5, Ba H AAB, Ac V AB");
+        let moves = ["Ba", "Bb", "Ac", "Bc"].map(|text| Step::square(text, Some(&board)).unwrap());
+        assert_eq!(board.tiles(), 4);
+        assert_eq!(
+            board.chips(moves.iter().filter_map(Step::placing)),
+            [0, 0, 0, 2]
+        );
     }
 
     #[test]

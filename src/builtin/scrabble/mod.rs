@@ -1,23 +1,35 @@
 //! Answers the prompts of Scrabble Junior and its board builder, and judges what comes of it.
+//!
+//! Each module uses only those listed before it:
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `board`, `script` | What a case types, and what must come of it |
+//! | `rules` | Which rules could answer a screen |
+//! | `choices` | The picks of one run, where rules leave a choice |
+//! | `talk` | Answers one run, and logs it |
+//! | `layout`, `runner` | Sets up a run's folder, and runs the program there |
+//! | `judge` | A run to a conclusion |
+//! | `search`, `calibrate` | Tries other picks, and fixes those that carry the plain runs |
+//! | `draft`, `advice`, `teach` | New rules, found by trial or typed by a person |
+//! | `session` | All of this, for the grader |
 
 mod advice;
 mod board;
-mod driver;
-mod file;
-mod habits;
+mod calibrate;
+mod choices;
+mod draft;
 mod judge;
-mod matching;
-mod menu;
-mod play;
-mod reply;
-mod results;
+mod layout;
+pub mod replay;
 mod rules;
+mod runner;
 mod script;
-mod stage;
-mod steps;
+mod search;
+mod session;
 mod talk;
+pub mod teach;
 #[cfg(test)]
 mod tests;
-mod values;
 
-pub use driver::ScrabbleDriver;
+pub use session::ScrabbleDriver;

@@ -2,12 +2,10 @@
 
 use std::sync::LazyLock;
 
-use super::habits::{Choices, Picks};
-use super::results::{Output, Results};
+use super::judge::results::{Output, Results};
+use super::replay;
 use super::rules::Dialogue;
 use super::script::Script;
-use super::talk::Talk;
-use crate::sandbox::Reply;
 use crate::suite::TomlFile;
 
 fn built_in(own: &str, extra: &str) -> Result<Dialogue, String> {
@@ -38,15 +36,9 @@ const PLAY: &str = "players = 2\nboard = '9 x 9, Bc H AAA'\nsteps = 'Bc, Bd'\nex
 /// What the first run would type at each of these screens, with `|` for Enter.
 fn first_answers(dialogue: &Dialogue, script: &str, screens: &[&str]) -> String {
     let script: Script = toml::from_str(script).unwrap();
-    let learnt = Picks::new();
-    let mut talk = Talk::new(dialogue, &script, Choices::new(&learnt, Picks::new()));
-    let answers = screens
-        .iter()
-        .map(|text| match talk.answer(text.as_bytes()) {
-            Reply::Type(bytes) => String::from_utf8(bytes).unwrap().replace('\n', "|"),
-            other => format!("{other:?}"),
-        });
-    answers.collect()
+    let screens: Vec<&[u8]> = screens.iter().map(|text| text.as_bytes()).collect();
+    let typed = replay::first_answers(dialogue, &script, &screens).concat();
+    String::from_utf8(typed).unwrap().replace('\n', "|")
 }
 
 fn assert_answers(dialogue: &Dialogue, script: &str, table: &[(&[&str], &str)]) {
@@ -88,6 +80,14 @@ fn a_builders_usual_prompts_are_answered_at_the_first_try() {
             "CAT|Y|DOG|N|",
         ),
         (&["Word ('0' to stop): "; 3], "CAT|DOG|0|"),
+        (
+            &["Name of the file where the board will be saved: "],
+            "trial|",
+        ),
+        (
+            &["0) exit\n1) APE\n2) OWL\n3) choose your own word\n> "],
+            "3|",
+        ),
     ];
     assert_answers(&BUILDER, BUILD, table);
 }
@@ -104,6 +104,14 @@ fn a_games_usual_prompts_are_answered_at_the_first_try() {
         (&["Colour for Alice: ", "Colour for Bruno: "], "1|2|"),
         (&["Pick a tile: ", "Coordinates: "], "A|Bc|"),
         (&["Letter and square: "], "A Bc|"),
+        (&["Name the file where the board is kept: "], "trial.txt|"),
+        (&["Where is the board file? "], "trial.txt|"),
+        (&["Only two can play on this board. Proceed? "], "y|"),
+        (&["Player to begin (1-2), or 0 for random: "], "1|"),
+        (
+            &["Who begins? Type the number of the player, or 0 for random: "],
+            "1|",
+        ),
         (&["Alice > ", "Not allowed.\n"], "Bc|Bd|"),
         (&["1 - Rules\n2 - Play\n3 - Exit\n"], "2|"),
         (&["Move: ", "Move: ", "Play again (y/n)? "], "Bc|Bd|n|"),
@@ -166,10 +174,7 @@ fn naming_both_players_as_the_winner_is_a_tie() {
 #[test]
 fn a_mistake_in_a_dialogue_is_named_with_its_file_and_line() {
     for (text, want) in [
-        (
-            "[[rule]]\npromt = 'a'",
-            "mine.toml:2: unknown field `promt`",
-        ),
+        ("[[rule]]\npromt = 'a'", "mine.toml:2: unknown key `promt`"),
         ("\n[[rule]]\nprompt = 'a'", "mine.toml:2: a rule has either"),
         (
             "[[rule]]\nreply = ''\nprompt = '(a'",
@@ -210,6 +215,11 @@ fn a_script_that_makes_no_sense_is_refused() {
             "`Aa CAT`",
         ),
         ("players = 2\nexpect = 'saved'", "needs `size`"),
+        (
+            "size = [5, 5]\nexpect = 'saved'\njudge = 'turns'",
+            "needs a `board`",
+        ),
+        ("players = 2\nexpect = 'nothing'", "needs `judge`"),
         ("players = 3\nexpect = { scores = [1, 2] }", "each of 3"),
     ] {
         let error = toml::from_str::<Script>(text).unwrap_err().to_string();

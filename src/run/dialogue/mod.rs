@@ -41,13 +41,13 @@ pub trait Session: Sync {
 }
 
 /// One case's talk with a program.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Play {
-    /// Its status is `Exited(0)` where we stopped the program, or its end is not held against it.
+    /// Its status is held against the program only with [`PlayResult::EndedBadly`].
     pub observation: Observation,
     /// What was printed, without colours, and what was typed, between `«` and `»`.
     pub transcript: String,
-    pub outcome: PlayResult,
+    pub result: PlayResult,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,9 +58,15 @@ pub enum PlayResult {
         want: String,
         got: String,
     },
-    /// The fault may be the dialogue's. The advice names the prompt and a rule to start from.
+    /// The program crashed or broke a limit, as the observation's status says.
+    EndedBadly,
+    /// The fault may be the dialogue's. The advice says where, and what to do.
     Stuck {
         advice: String,
+    },
+    /// This program does not show what the case needs to see.
+    Unchecked {
+        reason: String,
     },
     /// The program ended without reading anything.
     Silent,

@@ -18,13 +18,13 @@ pub struct Screen {
 impl Screen {
     pub fn new(printed: &[u8]) -> Screen {
         let text = plain_text(printed);
-        let lines = text.lines().rev().map(str::trim).filter(|l| has_words(l));
-        let lines = lines
-            .take(WINDOW)
-            .map(|line| &line[line.ceil_char_boundary(line.len().saturating_sub(LONGEST_LINE))..])
-            .map(String::from)
-            .collect();
+        let lines = lines_upward(&text).take(WINDOW).map(String::from).collect();
         Screen { text, lines }
+    }
+
+    /// All the lines that hold words, the nearest to the cursor first.
+    pub fn lines_upward(&self) -> impl Iterator<Item = &str> {
+        lines_upward(&self.text)
     }
 
     pub fn last_line(&self) -> &str {
@@ -37,6 +37,11 @@ impl Screen {
         near.flat_map(|line| line.split(|c: char| !c.is_alphanumeric()))
             .any(|token| token == word)
     }
+}
+
+fn lines_upward(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.lines().rev().map(str::trim).filter(|l| has_words(l));
+    lines.map(|line| &line[line.ceil_char_boundary(line.len().saturating_sub(LONGEST_LINE))..])
 }
 
 /// Whether a line is text, and not a part of a drawing.

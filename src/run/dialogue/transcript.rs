@@ -81,13 +81,23 @@ impl Transcript {
         screens.flat_map(|(text, _)| [text, "\n"]).collect()
     }
 
+    /// A screen's text, and the answer to it.
+    pub fn get(&self, screen: usize) -> Option<&(String, Typed)> {
+        self.0.get(screen)
+    }
+
     /// For a person to read. A board that is drawn after every answer would bury the talk.
     pub fn render(&self) -> String {
-        let all = self
-            .0
-            .iter()
-            .map(|(text, typed)| format!("{text}{}", typed.marked()));
-        let all: String = all.collect();
+        self.render_until(self.len())
+    }
+
+    /// [`render`](Self::render), up to where the program waits at this screen.
+    pub fn render_until(&self, screen: usize) -> String {
+        let answered = self.0.iter().take(screen);
+        let mut all: String = answered
+            .map(|(text, typed)| format!("{text}{}", typed.marked()))
+            .collect();
+        all.extend(self.get(screen).map(|(text, _)| text.as_str()));
         let lines = all.lines().map(str::trim_end).filter(|l| !l.is_empty());
         let lines: Vec<&str> = lines.collect();
         let is_drawn = |line: &str| !has_words(line) && !line.contains('«');

@@ -1,100 +1,213 @@
 //! Judges a builder by the board that it saved, as a size and its placed words.
 
-use super::{Finding, differs, halted, wrong};
-use crate::builtin::scrabble::advice::Trouble;
-use crate::builtin::scrabble::board::{Board, Placing, Step};
-use crate::builtin::scrabble::reply::Value;
-use crate::builtin::scrabble::rules::NAME;
-use crate::builtin::scrabble::script::Expect;
-use crate::builtin::scrabble::talk::{Halt, Talk};
-use crate::run::dialogue::PlayResult;
+use super::evidence::{Difference, Evidence, Trouble};
+use crate::builtin::scrabble::board::{Board, Placing, Step, Swap};
+use crate::builtin::scrabble::rules::{NAME, Value};
+use crate::builtin::scrabble::runner::Run;
+use crate::builtin::scrabble::script::{Aspect, Expect, Script};
 
-pub fn examine(talk: &Talk, rows: u32, cols: u32, saved: &[(String, Board)]) -> Finding {
-    let script = talk.script;
-    let words = script.legal_steps().filter_map(Step::placing).cloned();
-    let words = words.collect();
+pub fn examine(script: &Script, run: &Run, rows: u32, cols: u32) -> Evidence {
+    let words = legal_words(script);
     let want = Board { rows, cols, words }.sorted();
-    let saved = saved.iter().map(|(name, board)| {
+    let saved = run.saved.iter().map(|(name, board)| {
         let mut board = board.clone().sorted();
         (board.words).retain(|word| !script.steps.contains(&Step::Spare(word.clone())));
         (name, board)
     });
     let best = saved.max_by_key(|(name, got)| (*got == want, got.words.len(), is_named(name)));
+    let builder = Builder { script, run, want };
 
-    if script.expect == Expect::Refused {
-        return match best {
-            Some((_, got)) if got == want => {
-                let message = "The program saved a board that it must refuse.";
-                Finding::Proven(differs(message, "no board", got))
+    match (best, &script.expect) {
+        (Some((_, got)), Expect::Refused) if got == builder.want => {
+            let message = "The program saved a board that it must refuse.";
+            Evidence::Proven(Difference::new(message, "no board", got))
+        }
+        (_, Expect::Refused) => Evidence::Right,
+        (None, _) => builder.without_board(),
+        (Some((name, got)), expect) => match builder.with_board(&got) {
+            Evidence::Right if *expect == Expect::SavedByName && !is_named(name) => {
+                let message = "The board was not saved under a name that the user chose.";
+                Evidence::Proven(Difference::new(message, format!("{NAME}.txt"), name))
             }
-            _ => Finding::Right,
-        };
-    }
-    if let Some((name, got)) = &best {
-        if *got == want && script.expect == Expect::SavedByName && !is_named(name) {
-            let message = "The board was not saved under a name that the user chose.";
-            return wrong(differs(message, format!("{NAME}.txt"), name));
-        } else if *got == want {
-            return Finding::Right;
-        }
-        let count = |words: &[Placing], word| words.iter().filter(|w| *w == word).count();
-        for step in &script.steps {
-            if let Step::Illegal(word) = step
-                && count(&got.words, word) > count(&want.words, word)
-            {
-                let message = format!("The program accepted `{word}`, which it must refuse.");
-                return Finding::Proven(boards_differ(message, &want, got));
-            }
-        }
-    }
-    if let Some(Halt::Unanswerable(prompt)) = &talk.halt {
-        return Finding::Unclear(Trouble::Refused(prompt.clone()));
-    }
-    let Some((_, got)) = best else {
-        return wrong(differs(
-            halted(talk, "No board was saved."),
-            &want,
-            "no board",
-        ));
-    };
-    let missing: Vec<&Placing> = want
-        .words
-        .iter()
-        .filter(|w| !got.words.contains(w))
-        .collect();
-    let correction = script.steps.iter().skip_while(|s| s.is_legal()).nth(1);
-    if let (Some(prompt), &[missing]) = (&talk.after_refusal, &missing[..])
-        && correction.and_then(Step::placing) == Some(missing)
-    {
-        // We may have typed the correction in answer to some other question.
-        return Finding::Unclear(Trouble::Refused(prompt.clone()));
-    }
-    let times = |value| talk.values.times_typed(&value);
-    if rows != cols && times(Value::Rows) + times(Value::Cols) > 1 {
-        // On a square board, one rule could pass for the answer to both of two questions.
-        if times(Value::Rows) == 0 || times(Value::Cols) == 0 {
-            return Finding::Unclear(Trouble::OneSide);
-        }
-    }
-    let message = match missing.first() {
-        _ if (got.rows, got.cols) != (rows, cols) => "The saved board has the wrong size.".into(),
-        Some(word) => format!("The saved board lacks `{word}`, which is legal."),
-        None => "The saved board has a word that was not typed.".into(),
-    };
-    Finding::Wrong {
-        carried: is_swap_of(&got, &want),
-        outcome: boards_differ(message, &want, &got),
+            evidence => evidence,
+        },
     }
 }
 
+struct Builder<'a> {
+    script: &'a Script,
+    run: &'a Run,
+    want: Board,
+}
+
+impl Builder<'_> {
+    fn word(&self, step: usize) -> Option<&Placing> {
+        self.script.steps[step].placing()
+    }
+
+    fn is_on(&self, board: &Board, step: usize) -> bool {
+        self.word(step)
+            .is_some_and(|word| board.words.contains(word))
+    }
+
+    fn is_only_about_marks(&self) -> bool {
+        self.script.aspect == Aspect::Marked
+    }
+
+    /// An earlier, unmarked word that touches this one and is not on the board. Without it the step
+    /// does not test what it should.
+    fn missing_groundwork(&self, got: &Board, step: usize) -> Option<usize> {
+        let word = self.word(step)?;
+        (0..step).find(|&earlier| {
+            matches!(&self.script.steps[earlier], Step::Legal(other) if other.touches(word))
+                && !self.is_on(got, earlier)
+        })
+    }
+
+    fn lacking(&self, step: usize) -> Evidence {
+        Evidence::Unclear(Trouble::Groundwork(
+            self.word(step).cloned().unwrap_or_default(),
+        ))
+    }
+
+    /// Whether each illegal word was typed, and the program lived on.
+    fn survived_illegal_words(&self) -> bool {
+        let log = &self.run.log;
+        let mut illegal = self.script.find(Step::is_illegal);
+        illegal.all(|step| log.after_step(step).is_some())
+            && !(self.run.ended_badly() && log.steps_left > 0)
+    }
+
+    fn without_board(&self) -> Evidence {
+        let (script, log) = (self.script, &self.run.log);
+        if self.is_only_about_marks() && !self.run.ended_badly() {
+            let mut groundwork = (0..)
+                .zip(&script.steps)
+                .take_while(|(_, s)| !s.is_illegal());
+            let refused = groundwork.find(|&(i, step)| !step.is_marked() && log.is_challenged(i));
+            if let Some((step, _)) = refused {
+                return self.lacking(step);
+            }
+            // That the builder goes on after a refusal is for the cases that mark a later word.
+            let illegal: Vec<usize> = script.find(Step::is_illegal).collect();
+            let was_refused = !illegal.is_empty() && illegal.iter().all(|&s| log.objected_to(s));
+            if was_refused && script.find(Step::is_marked).next().is_none() {
+                return Evidence::Right;
+            }
+        }
+        match log.unanswerable() {
+            Some(prompt) => Evidence::Unclear(Trouble::Refused(prompt.into())),
+            None => {
+                let message = log.with_halt("No board was saved.");
+                Evidence::Wrong(Difference::new(message, &self.want, "no board"))
+            }
+        }
+    }
+
+    fn with_board(&self, got: &Board) -> Evidence {
+        if *got == self.want {
+            return Evidence::Right;
+        }
+        let marks = || {
+            self.is_only_about_marks()
+                .then(|| self.examine_marks(got))?
+        };
+        (self.accepted_word(got).or_else(marks)).unwrap_or_else(|| self.wrong_board(got))
+    }
+
+    fn accepted_word(&self, got: &Board) -> Option<Evidence> {
+        let count = |words: &[Placing], word| words.iter().filter(|w| *w == word).count();
+        self.script.find(Step::is_illegal).find_map(|step| {
+            let word = self.word(step)?;
+            let message = format!("The program accepted `{word}`, which it must refuse.");
+            let difference = boards_differ(message, &self.want, got);
+            let is_saved = count(&got.words, word) > count(&self.want.words, word);
+            is_saved.then(|| match self.missing_groundwork(got, step) {
+                None => Evidence::Proven(difference),
+                Some(missing) if self.run.log.is_challenged(missing) => self.lacking(missing),
+                Some(_) => Evidence::Wrong(difference),
+            })
+        })
+    }
+
+    /// Excuses the legal words that the case is not about.
+    fn examine_marks(&self, got: &Board) -> Option<Evidence> {
+        let (script, want) = (self.script, &self.want);
+        let has_nothing_else = (got.rows, got.cols) == (want.rows, want.cols)
+            && got.words.iter().all(|word| want.words.contains(word));
+        if !has_nothing_else || !self.survived_illegal_words() {
+            return None;
+        }
+        let mut tested = script.find(|step| step.is_marked() || step.is_illegal());
+        let missing = tested.find_map(|step| self.missing_groundwork(got, step));
+        // A builder that takes nothing after its first word has not been seen to refuse for cause.
+        let mut unmarked = script.find(|step| matches!(step, Step::Legal(_)));
+        let missing =
+            missing.or_else(|| unmarked.find(|&s| got.words.len() < 2 && !self.is_on(got, s)));
+        match missing {
+            Some(step) => Some(self.lacking(step)),
+            None => (script
+                .find(Step::is_marked)
+                .all(|step| self.is_on(got, step)))
+            .then_some(Evidence::Right),
+        }
+    }
+
+    fn wrong_board(&self, got: &Board) -> Evidence {
+        let (script, log, want) = (self.script, &self.run.log, &self.want);
+        if let Some(prompt) = log.unanswerable() {
+            return Evidence::Unclear(Trouble::Refused(prompt.into()));
+        }
+        let legal = script.find(Step::is_legal);
+        let mut missing: Vec<usize> = legal.filter(|&step| !self.is_on(got, step)).collect();
+        missing.sort_by_key(|&step| !script.steps[step].is_marked());
+        // We may have typed the correction in answer to some other question.
+        if let [correction] = missing[..]
+            && let Some(refused) = correction.checked_sub(1)
+            && script.steps[refused].is_illegal()
+            && let Some(prompt) = log.new_prompt_after(refused)
+        {
+            return Evidence::Unclear(Trouble::Refused(prompt.into()));
+        }
+        // On a square board, one rule could pass for the answer to both of two questions.
+        let sides = [Value::Rows, Value::Cols].map(|side| log.times_typed(&side));
+        if want.rows != want.cols && matches!(sides, [0, (2..)] | [(2..), 0]) {
+            return Evidence::Unclear(Trouble::OneSide);
+        }
+        let is_foreign = |word: &&Placing| !want.words.contains(word);
+        let missing = missing.first().and_then(|&step| self.word(step));
+        let message = match (got.words.iter().find(is_foreign), missing) {
+            _ if (got.rows, got.cols) != (want.rows, want.cols) => {
+                "The saved board has the wrong size.".into()
+            }
+            (Some(word), _) => format!("The saved board has `{word}`, which was not typed."),
+            (None, Some(word)) => format!("The saved board lacks `{word}`, which is legal."),
+            (None, None) => "The saved board has a word twice.".into(),
+        };
+        let difference = boards_differ(message, want, got);
+        match swap_between(&want.words, &got.words) {
+            Some(_) => Evidence::Understood(difference),
+            None => Evidence::Wrong(difference),
+        }
+    }
+}
+
+fn legal_words(script: &Script) -> Vec<Placing> {
+    script
+        .legal_steps()
+        .filter_map(Step::placing)
+        .cloned()
+        .collect()
+}
+
 /// Shows each board's size, and those of its words that the other lacks.
-fn boards_differ(message: String, want: &Board, got: &Board) -> PlayResult {
+fn boards_differ(message: String, want: &Board, got: &Board) -> Difference {
     let (mut want, mut got) = (want.clone(), got.clone());
     want.words.retain(|word| {
         let shared = got.words.iter().position(|other| other == word);
         shared.map(|shared| got.words.remove(shared)).is_none()
     });
-    differs(message, want, got)
+    Difference::new(message, want, got)
 }
 
 fn is_named(file: &str) -> bool {
@@ -102,13 +215,18 @@ fn is_named(file: &str) -> bool {
     file.to_lowercase().contains(NAME) || file.starts_with('.')
 }
 
-/// Whether all the words were saved in place, or all with one and the same swap. Any other
+/// The swap with which a run saved all its words.
+pub fn swap_shown(script: &Script, run: &Run) -> Option<Swap> {
+    let words = legal_words(script);
+    (run.saved.iter()).find_map(|(_, board)| swap_between(&words, &board.words))
+}
+
+/// Finds that all the words were saved in place, or all with one and the same swap. Any other
 /// difference may come of a reply that the program read in its own way.
-fn is_swap_of(got: &Board, want: &Board) -> bool {
+fn swap_between(want: &[Placing], got: &[Placing]) -> Option<Swap> {
     let swaps = [(false, false), (true, false), (false, true), (true, true)];
-    swaps.into_iter().any(|(square, dir)| {
-        let mut words: Vec<Placing> = want.words.iter().map(|w| w.swapped(square, dir)).collect();
-        words.sort();
-        words == got.words
+    let mut swaps = swaps.into_iter().map(|(square, dir)| Swap { square, dir });
+    swaps.find(|&swap| {
+        want.len() == got.len() && want.iter().all(|w| got.contains(&w.swapped(swap)))
     })
 }

@@ -1,85 +1,115 @@
 //! Judges a game by when it ended, and by its scores or its winner.
 
-use super::{Finding, differs, halted, wrong};
-use crate::builtin::scrabble::advice::Trouble;
+use super::evidence::{Difference, Evidence, Judge, Trouble};
+use super::results::{Output, Results, Scores, players_in, sorted};
 use crate::builtin::scrabble::board::Step;
-use crate::builtin::scrabble::habits::Habits;
-use crate::builtin::scrabble::reply::Value;
-use crate::builtin::scrabble::results::{Output, Results, Scores, players_in, sorted};
+use crate::builtin::scrabble::rules::Value;
+use crate::builtin::scrabble::runner::Run;
 use crate::builtin::scrabble::script::Expect;
-use crate::builtin::scrabble::talk::{Halt, Talk};
-use crate::run::dialogue::PlayResult;
+use crate::builtin::scrabble::talk::{Halt, Log};
 
-pub fn output(talk: &Talk) -> Output {
-    let (printed, end) = (&talk.transcript, talk.transcript.len());
-    Output {
-        opening: printed.printed(talk.after_setup..talk.after_first_step),
-        game: printed.printed(talk.after_first_step..end),
-        ending: printed.printed(talk.after_last_step..end),
-    }
-}
-
-fn was_told_the_players(talk: &Talk) -> bool {
+fn was_told_the_players(log: &Log) -> bool {
     let values = [Value::Players, Value::MorePlayers];
-    values.iter().any(|v| talk.values.times_typed(v) > 0)
+    values.iter().any(|value| log.times_typed(value) > 0)
 }
 
 /// A game may also refuse a number by going on with one that is allowed. It need not even ask, on
 /// a board that is only large enough for two. The script's moves bring each player into view.
-pub fn refused(talk: &Talk) -> Finding {
-    let players = talk.script.players().unwrap_or(0);
-    let output = output(talk);
-    let seen = players_in(talk.dialogue, &(output.opening + &output.game)).len();
+pub fn refused(judge: &Judge, run: &Run) -> Evidence {
+    let (script, log) = (judge.script, &run.log);
+    let players = script.players().unwrap_or(0);
+    let output = Output::of(log);
+    let seen = players_in(judge.runner.dialogue, &(output.opening + &output.game)).len();
     let plays_with_others =
-        (seen >= 2 && seen != players) || (players != 2 && !was_told_the_players(talk));
-    let uses_its_own_board = talk.script.board().is_none() && talk.complaints > 0;
-    match talk.began && !plays_with_others && !uses_its_own_board {
+        (seen >= 2 && seen != players) || (players != 2 && !was_told_the_players(log));
+    let uses_its_own_board = script.board().is_none() && log.complaints().next().is_some();
+    let began = log.waits.iter().any(|wait| wait.asks_for_step);
+    match began && !plays_with_others && !uses_its_own_board {
         true => {
             let message = "The game began, and must not.";
-            Finding::Proven(differs(message, "a refusal", "a request for a move"))
+            Evidence::Proven(Difference::new(
+                message,
+                "a refusal",
+                "a request for a move",
+            ))
         }
-        false => Finding::Right,
+        false => Evidence::Right,
     }
 }
 
-pub fn examine(talk: &Talk, want: &[u32], results: &Results, habits: &Habits) -> Finding {
-    let game = Game {
-        talk,
-        want,
-        results,
-        trusted: (results.scores.iter())
-            .find(|s| s.fresh && Some(s.pattern) == habits.score_pattern),
-        winner: results.names_the_winner(want),
-    };
-    if game.is_right() {
-        return Finding::Right;
-    }
-    let unclear = game.trouble().map(Finding::Unclear);
-    unclear
-        .or_else(|| game.wrong_end())
-        .unwrap_or_else(|| game.wrong_result())
-}
-
-struct Game<'a> {
-    talk: &'a Talk<'a>,
-    want: &'a [u32],
-    results: &'a Results,
-    /// The final scores, by the pattern that read them rightly in the plain run.
-    trusted: Option<&'a Scores>,
+/// A run of a script whose result is known.
+pub struct Game<'a> {
+    pub judge: &'a Judge<'a>,
+    pub run: &'a Run,
+    pub want: &'a [u32],
+    pub results: Results,
     /// Whether the right winner was named, if one was.
     winner: Option<bool>,
 }
 
-impl Game<'_> {
+impl<'a> Game<'a> {
+    pub fn new(judge: &'a Judge, run: &'a Run, want: &'a [u32]) -> Self {
+        let results = Results::read(judge.runner.dialogue, &Output::of(&run.log), want.len());
+        let winner = results.names_the_winner(want);
+        Game {
+            judge,
+            run,
+            want,
+            results,
+            winner,
+        }
+    }
+
+    pub fn examine(&self) -> Evidence {
+        if self.is_right() {
+            return Evidence::Right;
+        }
+        let unclear = self.trouble().map(Evidence::Unclear);
+        let evidence = unclear.or_else(|| self.wrong_end());
+        evidence.unwrap_or_else(|| self.wrong_result())
+    }
+
+    pub fn has_ended_rightly(&self) -> bool {
+        self.wrong_end().is_none() && (!self.run.ended_badly() || self.winner.is_some())
+    }
+
+    pub fn pattern_of_right_scores(&self) -> Option<usize> {
+        let right = self
+            .results
+            .scores
+            .iter()
+            .find(|scores| self.agrees(scores));
+        right.map(|scores| scores.pattern)
+    }
+
+    /// The final scores, by the pattern that read them rightly in a plain run.
+    pub fn trusted(&self) -> Option<&Scores> {
+        let mut readings = self.results.scores.iter();
+        readings.find(|s| s.fresh && Some(s.pattern) == self.judge.known.score_pattern)
+    }
+
+    /// Numbers that add up to the board's words are scores, and not ranks or seats.
+    pub fn plausible(&self) -> Option<&Scores> {
+        let total = |scores: &[u32]| scores.iter().copied().map(u64::from).sum::<u64>();
+        let mut readings = self.results.scores.iter();
+        readings.find(|s| s.fresh && total(&s.sorted) == total(self.want))
+    }
+
+    /// Whether it still asked for something when we stopped.
+    pub fn is_waiting(&self) -> bool {
+        self.wants_more() || self.kept_asking()
+    }
+
     fn wants_more(&self) -> bool {
-        self.talk.halt == Some(Halt::WantsMore)
+        self.run.log.halt == Some(Halt::WantsMore)
     }
 
     fn kept_asking(&self) -> bool {
-        matches!(
-            self.talk.halt,
-            Some(Halt::Repeated(_) | Halt::Unanswerable(_))
-        )
+        self.run.log.kept_asking().is_some()
+    }
+
+    fn typed(&self) -> usize {
+        self.run.log.steps().count()
     }
 
     fn agrees(&self, scores: &Scores) -> bool {
@@ -87,103 +117,100 @@ impl Game<'_> {
     }
 
     fn scores_agree(&self) -> bool {
-        let counts = |scores: &&Scores| scores.fresh || self.trusted.is_none();
+        let counts = |scores: &&Scores| scores.fresh || self.trusted().is_none();
         let mut readings = self.results.scores.iter().filter(counts);
         readings.any(|scores| self.agrees(scores))
     }
 
     fn is_right(&self) -> bool {
-        let (script, steps) = (self.talk.script, &self.talk.steps);
-        if self.wants_more() || steps.opened() == 0 {
+        if self.wants_more() || self.typed() == 0 {
             false
-        } else if steps.left() > 0 {
+        } else if self.run.log.steps_left > 0 {
             // A program may play the last, forced moves by itself. Only full scores show that.
-            let trusted_agree = self.trusted.is_some_and(|scores| self.agrees(scores));
-            !self.kept_asking() && (trusted_agree || (script.plain && self.scores_agree()))
+            let trusted_agree = self.trusted().is_some_and(|scores| self.agrees(scores));
+            !self.kept_asking() && (trusted_agree || (self.judge.is_plain() && self.scores_agree()))
         } else if self.scores_agree() {
-            self.winner != Some(false) || matches!(script.expect, Expect::Scores(_))
+            self.winner != Some(false) || matches!(self.judge.script.expect, Expect::Scores(_))
         } else {
-            self.winner == Some(true) && self.trusted.is_none()
+            self.winner == Some(true) && self.trusted().is_none()
         }
     }
 
     /// What we may have failed to tell the program.
     fn trouble(&self) -> Option<Trouble> {
-        let talk = self.talk;
-        let passes_midway = talk
-            .script
-            .steps
-            .iter()
-            .rev()
-            .skip(1)
-            .any(|s| *s == Step::Pass);
-        let is_waiting = self.wants_more() || self.kept_asking();
-        if self.want.len() > 2 && !was_told_the_players(talk) {
+        let log = &self.run.log;
+        let mut before_last = self.judge.script.steps.iter().rev().skip(1);
+        let passes_midway = before_last.any(|step| *step == Step::Pass);
+        if self.want.len() > 2 && !was_told_the_players(log) {
             Some(Trouble::Players)
-        } else if is_waiting && passes_midway && talk.steps.opened() > 0 {
-            Some(Trouble::Pass)
-        } else if let Some(Halt::Unanswerable(prompt)) = &talk.halt {
-            Some(Trouble::Refused(prompt.clone()))
+        } else if let Some(prompt) = log.unanswerable() {
+            Some(Trouble::Refused(prompt.into()))
         } else {
-            None
+            (self.is_waiting() && passes_midway && self.typed() > 0).then_some(Trouble::Pass)
         }
     }
 
-    fn wrong_end(&self) -> Option<Finding> {
-        let (typed, left) = (self.talk.steps.opened(), self.talk.steps.left());
+    fn wrong_end(&self) -> Option<Evidence> {
+        let (typed, left) = (self.typed(), self.run.log.steps_left);
         let is_announced = self.winner.is_some();
         if typed == 0 {
             let message = "The game did not begin.";
-            Some(wrong(self.differs(message, "a request for a move", "none")))
+            Some(Evidence::Wrong(self.differs(
+                message,
+                "a request for a move",
+                "none",
+            )))
         } else if self.wants_more() || (self.kept_asking() && (left > 0 || !is_announced)) {
             let message = "The game did not end with the move that covers the last letter.";
-            Some(wrong(self.differs(message, "the result", "another prompt")))
+            Some(Evidence::Wrong(self.differs(
+                message,
+                "the result",
+                "another prompt",
+            )))
         } else if left > 0 {
             let after = |moves| format!("an end after {moves} moves were typed");
             let message = "The game ended before the last move.";
             let has_result = is_announced || self.results.scores.iter().any(|s| s.fresh);
-            Some(Finding::Wrong {
-                outcome: self.differs(message, &after(typed + left), &after(typed)),
-                carried: typed > 2 && has_result,
+            let difference = self.differs(message, &after(typed + left), &after(typed));
+            Some(match typed > 2 && has_result && !self.run.ended_badly() {
+                true => Evidence::Understood(difference),
+                false => Evidence::Wrong(difference),
             })
         } else {
             None
         }
     }
 
-    fn wrong_result(&self) -> Finding {
-        // Numbers that add up to the board's words are scores, and not ranks or seats.
-        let total = |scores: &[u32]| scores.iter().copied().map(u64::from).sum::<u64>();
-        let mut readings = self.results.scores.iter();
-        let plausible = readings.find(|s| s.fresh && total(&s.sorted) == total(self.want));
-        if let Some(got) = self.trusted.or(plausible).filter(|_| !self.scores_agree()) {
+    fn wrong_result(&self) -> Evidence {
+        if let Some(got) = self
+            .trusted()
+            .or(self.plausible())
+            .filter(|_| !self.scores_agree())
+        {
             let (want, got) = (listed(self.want), listed(&got.sorted));
-            Finding::Wrong {
-                outcome: self.differs("The scores are wrong.", &want, &got),
-                carried: true,
-            }
-        } else if self.winner == Some(false) && self.talk.script.plain && !self.results.tie {
-            Finding::Unclear(Trouble::Starter)
+            Evidence::Understood(self.differs("The scores are wrong.", &want, &got))
+        } else if self.winner == Some(false) && self.judge.is_calibrating() && !self.results.tie {
+            Evidence::Unclear(Trouble::Starter)
         } else if self.winner == Some(false) {
             let got = match self.results.winners.first() {
                 Some(number) if !self.results.tie => format!("a win for player {number}"),
                 _ => "a tie".into(),
             };
             let want = announcement(self.want);
-            wrong(self.differs("The wrong result was announced.", &want, &got))
+            Evidence::Wrong(self.differs("The wrong result was announced.", &want, &got))
         } else {
-            Finding::Unclear(Trouble::NoResult)
+            Evidence::Unclear(Trouble::NoResult)
         }
     }
 
-    fn differs(&self, message: &str, want: &str, got: &str) -> PlayResult {
-        let mut message = halted(self.talk, message);
-        for step in &self.talk.script.steps {
+    fn differs(&self, message: &str, want: &str, got: &str) -> Difference {
+        let mut message = self.run.log.with_halt(message);
+        for step in &self.judge.script.steps {
             if let Step::Illegal(square) = step {
                 message += &format!(" The move `{square}` had to be refused and asked for again.");
             }
         }
-        differs(message, want, got)
+        Difference::new(message, want, got)
     }
 }
 

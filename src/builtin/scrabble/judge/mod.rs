@@ -1,165 +1,202 @@
 //! Compares what came of a run with what its script expects.
 //!
-//! A difference is held against a program only where the talk went as understood. Anything that
-//! could be our misreading is `Stuck`.
+//! A run whose whole result is wrong is judged on the script's aspect alone. A difference
+//! is held against a program only where the talk went as understood.
 
 mod builder;
+mod evidence;
 mod game;
+mod hands;
+mod moves;
+pub mod results;
+mod turns;
 
 use std::sync::LazyLock;
 
-use super::advice::{self, Trouble};
-use super::board::{Board, Field};
-use super::habits::Habits;
-use super::reply::Value;
-use super::results::{Results, sorted};
-use super::script::{Expect, Task};
-use super::talk::{Halt, Talk};
-use crate::run::dialogue::PlayResult;
+use self::evidence::Evidence;
+pub use self::evidence::{Calibration, Conclusion, Difference, Judge, Trouble};
+use self::game::Game;
+use super::board::{Board, Field, Step};
+use super::rules::Value;
+use super::runner::Run;
+use super::script::{Aspect, Expect, Task};
+use super::talk::{Halt, Log, reads_out_of_bounds};
+use crate::run::GradeError;
 use crate::run::dialogue::pattern::Pattern;
 use crate::sandbox::Status;
 
-/// How well a run went, worst first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Standing {
-    Failed,
-    /// The result is wrong, but it shows that the program understood us.
-    Carried,
-    Right,
-}
-
 pub struct Judgement {
-    pub outcome: PlayResult,
-    pub standing: Standing,
-    /// Whether a crash or a broken limit at the end of this run is to be overlooked.
-    pub excused: bool,
-    pub score_pattern: Option<usize>,
+    pub conclusion: Conclusion,
+    /// Whether the case fails, whatever its other scripts would show.
+    pub is_proven: bool,
 }
 
-/// What a run left behind, before our doubts are weighed against it.
-enum Finding {
-    Right,
-    /// A fault that no misreading could produce.
-    Proven(PlayResult),
-    Wrong {
-        outcome: PlayResult,
-        carried: bool,
-    },
-    Unclear(Trouble),
-}
+impl Judge<'_> {
+    pub fn judge(&self, run: &Run) -> Result<Judgement, GradeError> {
+        let evidence = self.examine(run)?;
+        let last_step = run.log.steps().last().map(|step| &self.script.steps[step]);
+        let is_proven = matches!(evidence, Evidence::Proven(_));
+        let conclusion = self.weigh(evidence, run);
+        let crashed_on_illegal_step =
+            matches!(conclusion, Conclusion::EndedBadly) && last_step.is_some_and(Step::is_illegal);
+        Ok(Judgement {
+            is_proven: (is_proven || crashed_on_illegal_step) && self.script.aspect != Aspect::Hand,
+            conclusion,
+        })
+    }
 
-fn differs(message: impl Into<String>, want: impl ToString, got: impl ToString) -> PlayResult {
-    PlayResult::Differs {
-        message: message.into(),
-        want: want.to_string(),
-        got: got.to_string(),
+    /// What a plain run that has passed adds to what is known.
+    pub fn calibration(&self, run: &Run) -> Calibration {
+        let mut known = self.known.clone();
+        known.picks.extend(run.picks.clone());
+        known.reads_out_of_bounds |= reads_out_of_bounds(&run.observation.stdout);
+        if let Expect::Scores(want) | Expect::Winner(want) = &self.script.expect {
+            let pattern = Game::new(self, run, want).pattern_of_right_scores();
+            known.score_pattern = known.score_pattern.or(pattern);
+            let readings = turns::movers(self, self.script, &run.log);
+            known.shows_turns |= readings.contains(&Some(self.script.movers()));
+        } else if let Some(swap) = builder::swap_shown(self.script, run) {
+            known.swap = swap;
+        }
+        known
+    }
+
+    fn examine(&self, run: &Run) -> Result<Evidence, GradeError> {
+        let evidence = match (&self.script.task, &self.script.expect) {
+            (_, Expect::Exit) => exit(&run.log),
+            (&Task::Build { rows, cols }, _) => builder::examine(self.script, run, rows, cols),
+            (_, Expect::Scores(want) | Expect::Winner(want)) => self.examine_game(run, want)?,
+            (_, Expect::Nothing) => match self.script.aspect {
+                Aspect::Draw => hands::draw(self, run),
+                Aspect::Progress => hands::progress(self, run),
+                _ => moves::in_hand(self, run)?,
+            },
+            _ => game::refused(self, run),
+        };
+        Ok(match evidence {
+            Evidence::Right => self.out_of_bounds(&run.log).unwrap_or(evidence),
+            _ => evidence,
+        })
+    }
+
+    fn examine_game(&self, run: &Run, want: &[u32]) -> Result<Evidence, GradeError> {
+        use Trouble::{Players, Refused};
+        let game = Game::new(self, run, want);
+        let whole = game.examine();
+        let aspect = match (&whole, self.script.aspect) {
+            // Wrong turns can lead to the right scores.
+            (Evidence::Right, Aspect::Turns) if self.known.shows_turns => turns::order(&game),
+            (Evidence::Right, _) => None,
+            (Evidence::Wrong(difference), _) if self.is_plain() => {
+                turns::shows_understanding(&game).then(|| Evidence::Understood(difference.clone()))
+            }
+            (_, Aspect::Marked) => moves::marked(self, run)?,
+            (_, Aspect::Turns) => turns::order(&game),
+            (_, Aspect::Chips) => turns::chips(&game),
+            (_, Aspect::Winner) => turns::winner(&game),
+            (_, Aspect::End) => game.has_ended_rightly().then_some(Evidence::Right),
+            _ => None,
+        };
+        Ok(match (aspect, &whole) {
+            // What we failed to tell the program may explain the aspect too.
+            (Some(Evidence::Wrong(_)), Evidence::Unclear(Players | Refused(_))) | (None, _) => {
+                whole
+            }
+            (Some(aspect), _) => aspect,
+        })
+    }
+
+    /// A refusal that rests on a read past the end of a vector came by luck. A program that makes
+    /// such reads on plain input too would fail every case for one fault, and only gets a warning.
+    fn out_of_bounds(&self, log: &Log) -> Option<Evidence> {
+        let steps = log.waits.array_windows().filter_map(|[answered, next]| {
+            next.read_out_of_bounds
+                .then(|| answered.step.map(|step| &self.script.steps[step]))
+        });
+        let steps: Vec<Option<&Step>> = steps.collect();
+        let only_illegal = steps.iter().all(|step| step.is_some_and(Step::is_illegal));
+        let step = (*steps.first()?)?.placing()?;
+        (only_illegal && !self.known.reads_out_of_bounds).then(|| {
+            let message = format!(
+                "The program read past the end of a vector or an array when it was given `{step}`. \
+                 That it went on is luck."
+            );
+            Evidence::Proven(Difference::new(message, "a check before the read", "none"))
+        })
+    }
+
+    fn weigh(&self, evidence: Evidence, run: &Run) -> Conclusion {
+        let (log, expect) = (&run.log, &self.script.expect);
+        let ended_input = log.transcript.ended_input();
+        let has_result = matches!(evidence, Evidence::Right) && *expect != Expect::Refused;
+        let hit_limit = matches!(run.observation.status, Status::Exceeded(_));
+        // Once the result is in, or we have cut the input off, a bad end is for the notes to find.
+        let is_excused = *expect != Expect::Exit && (has_result || (ended_input && hit_limit));
+        // A fault that is seen part of the way through is not blamed on a later crash.
+        let is_earlier = matches!(&evidence, Evidence::Wrong(it) if it.shown_until.is_some());
+        let broke = run.ended_badly() && !is_excused && !is_earlier;
+        let provoked = self.is_calibrating()
+            && (log.complaints().next().is_some() || (ended_input && !offers_end_of_input(log)));
+
+        match (evidence, log.doubt()) {
+            _ if log.waits.is_empty() && !run.ended_badly() => Conclusion::Silent,
+            (Evidence::Right, _) if !broke => Conclusion::Right,
+            (Evidence::Unchecked(reason), _) => Conclusion::Unchecked(reason),
+            (Evidence::Proven(difference), _) => Conclusion::Wrong(difference),
+            // A builder that has saved every word has understood us, whatever we had to guess.
+            (Evidence::Understood(_), doubt)
+                if self.is_plain() && (doubt.is_none() || self.script.builds()) =>
+            {
+                Conclusion::Understood
+            }
+            (_, Some(doubt)) => Conclusion::Unclear(Trouble::Unknown(doubt.line.clone())),
+            _ if broke && !provoked => Conclusion::EndedBadly,
+            (Evidence::Unclear(trouble), _) => Conclusion::Unclear(trouble),
+            (Evidence::Wrong(difference) | Evidence::Understood(difference), _)
+                if !self.is_calibrating() =>
+            {
+                Conclusion::Wrong(difference)
+            }
+            _ => Conclusion::Unclear(self.trouble_in_plain_run(run)),
+        }
+    }
+
+    fn trouble_in_plain_run(&self, run: &Run) -> Trouble {
+        let log = &run.log;
+        let first_step = log.waits.iter().find(|wait| wait.is_step());
+        let all_taken = first_step.is_some() && log.steps_left == 0;
+        let all_taken = all_taken && log.steps().all(|step| !log.is_challenged(step));
+        let took_words = all_taken && log.times_typed(&Value::Step(Field::Word)) > 0;
+        let lies_one_way = |(_, board): &(String, Board)| {
+            let mut pairs = board.words.windows(2);
+            board.words.len() > 1 && pairs.all(|w| w[0].get(Field::Dir) == w[1].get(Field::Dir))
+        };
+        match log.kept_asking() {
+            _ if took_words && run.saved.is_empty() => Trouble::NotSaved,
+            _ if took_words && run.saved.iter().any(lies_one_way) => Trouble::Direction,
+            Some(prompt) if log.steps_left > 0 => Trouble::Refused(prompt.into()),
+            _ if log.halt.is_none() && !self.script.builds() && all_taken => Trouble::NoResult,
+            _ => {
+                let wait = first_step.or(log.waits.last());
+                Trouble::Refused(wait.map(|wait| wait.line.clone()).unwrap_or_default())
+            }
+        }
     }
 }
 
-fn wrong(outcome: PlayResult) -> Finding {
-    let carried = false;
-    Finding::Wrong { outcome, carried }
-}
-
-pub fn judge(talk: &Talk, status: Status, saved: &[(String, Board)], habits: &Habits) -> Judgement {
-    let script = talk.script;
-    let mut score_pattern = None;
-    let finding = match (&script.task, &script.expect) {
-        (_, Expect::Exit) => exit(talk),
-        (&Task::Build { rows, cols }, _) => builder::examine(talk, rows, cols, saved),
-        (_, Expect::Scores(want) | Expect::Winner(want)) => {
-            let results = Results::read(talk.dialogue, &game::output(talk), want.len());
-            let mut scores = results.scores.iter();
-            score_pattern = scores.find(|s| s.sorted == sorted(want)).map(|s| s.pattern);
-            game::examine(talk, want, &results, habits)
-        }
-        _ => game::refused(talk),
-    };
-
-    let ended_input = talk.transcript.ended_input();
-    let has_result = matches!(finding, Finding::Right) && script.expect != Expect::Refused;
-    // Once the result is in, or we have cut the input off, a bad end is for the notes to find.
-    let excused = talk.halt.is_some()
-        || (script.expect != Expect::Exit
-            && (has_result || (ended_input && matches!(status, Status::Exceeded(_)))));
-    let broke = !excused && !matches!(status, Status::Exited(_));
-    // Until a run has been carried through, a crash may be the answer to nonsense of ours.
-    let provoked =
-        script.plain && (talk.complaints > 0 || (ended_input && !offers_end_of_input(talk)));
-    let stuck = |trouble| {
-        let advice = advice::advise(talk, trouble);
-        (PlayResult::Stuck { advice }, Standing::Failed)
-    };
-
-    let (outcome, standing) = match (finding, talk.doubts.first()) {
-        _ if talk.transcript.len() == 1 => (PlayResult::Silent, Standing::Failed),
-        (Finding::Right, _) if !broke => (PlayResult::AsExpected, Standing::Right),
-        (Finding::Proven(outcome), _) => (outcome, Standing::Failed),
-        // A builder that has saved every word has understood us, whatever we had to guess.
-        (Finding::Wrong { carried: true, .. }, doubt)
-            if script.plain && !broke && (doubt.is_none() || script.builds()) =>
-        {
-            (PlayResult::AsExpected, Standing::Carried)
-        }
-        (_, Some(prompt)) => stuck(Trouble::Unknown(prompt.clone())),
-        (_, None) if broke && !provoked => {
-            let message = "The program did not survive this input.";
-            (differs(message, "", ""), Standing::Failed)
-        }
-        (Finding::Unclear(trouble), None) => stuck(trouble),
-        (Finding::Wrong { outcome, .. }, None) if !script.plain => (outcome, Standing::Failed),
-        (_, None) => stuck(trouble_in_plain_run(talk, saved)),
-    };
-    Judgement {
-        outcome,
-        standing,
-        excused,
-        score_pattern,
-    }
-}
-
-fn offers_end_of_input(talk: &Talk) -> bool {
+fn offers_end_of_input(log: &Log) -> bool {
     static OFFER: LazyLock<Pattern> =
         LazyLock::new(|| Pattern::fixed(r"\b(ctrl|control)\W{0,3}[zd]\b|\beof\b|end of input"));
-    OFFER.is_match(&talk.transcript.printed(0..talk.transcript.len()))
+    OFFER.is_match(&log.printed_from(0))
 }
 
-fn trouble_in_plain_run(talk: &Talk, saved: &[(String, Board)]) -> Trouble {
-    let all_taken = talk.steps.opened() > 0 && talk.steps.left() == 0 && talk.complaints == 0;
-    let took_words = all_taken && talk.values.times_typed(&Value::Step(Field::Word)) > 0;
-    let lies_one_way = |(_, board): &(String, Board)| {
-        let mut pairs = board.words.windows(2);
-        board.words.len() > 1 && pairs.all(|w| w[0].get(Field::Dir) == w[1].get(Field::Dir))
-    };
-    match &talk.halt {
-        _ if took_words && saved.is_empty() => Trouble::NotSaved,
-        _ if took_words && saved.iter().any(lies_one_way) => Trouble::Direction,
-        Some(Halt::Repeated(prompt) | Halt::Unanswerable(prompt)) if !talk.finished => {
-            Trouble::Refused(prompt.clone())
+fn exit(log: &Log) -> Evidence {
+    match (&log.halt, log.kept_asking()) {
+        (Some(Halt::Repeated(_)), _) if log.transcript.ended_input() => {
+            let message = "The program kept asking after its input had ended.";
+            Evidence::Wrong(Difference::new(message, "an exit", "the same prompt again"))
         }
-        None if !talk.script.builds() && all_taken => Trouble::NoResult,
-        _ => Trouble::Refused(talk.last_step_question().into()),
-    }
-}
-
-fn exit(talk: &Talk) -> Finding {
-    match &talk.halt {
-        Some(Halt::Repeated(_)) if talk.transcript.ended_input() => wrong(differs(
-            "The program kept asking after its input had ended.",
-            "an exit",
-            "the same prompt again",
-        )),
-        Some(Halt::Repeated(prompt) | Halt::Unanswerable(prompt)) => {
-            Finding::Unclear(Trouble::Refused(prompt.clone()))
-        }
-        _ => Finding::Right,
-    }
-}
-
-/// Adds why we gave up, if we did.
-fn halted(talk: &Talk, message: &str) -> String {
-    match &talk.halt {
-        Some(Halt::Repeated(prompt)) => format!("{message} The program kept asking \"{prompt}\"."),
-        _ => message.into(),
+        (_, Some(prompt)) => Evidence::Unclear(Trouble::Refused(prompt.into())),
+        _ => Evidence::Right,
     }
 }

@@ -1,67 +1,112 @@
-//! Turns the rule that answers a question into the text to type, moving through the script's steps.
+//! Turns the rule that answers a wait into the text to type, moving through the script's steps.
 
-use super::{AGAIN, Halt, Question, Talk};
+use super::log::{Halt, Role, Wait};
+use super::steps::NoStep;
+use super::values::Asked;
+use super::{Question, Talk};
 use crate::builtin::scrabble::board::Field;
-use crate::builtin::scrabble::habits::{Choice, Prompt};
-use crate::builtin::scrabble::reply::{Filter, Reply, Value};
-use crate::builtin::scrabble::rules::{Action, Finish};
+use crate::builtin::scrabble::choices::Choice;
+use crate::builtin::scrabble::rules::{Action, ENTER, Filter, Finish, Menu, Reply, Value};
 use crate::builtin::scrabble::script::Expect;
-use crate::builtin::scrabble::steps::NoStep;
-use crate::builtin::scrabble::values::Asked;
 use crate::run::dialogue::screen::Screen;
 use crate::run::dialogue::transcript::Typed;
 
 impl Talk<'_> {
-    pub(super) fn reply(
+    /// Also notes the answer's role in `wait`.
+    pub(super) fn respond(
+        &mut self,
+        wait: &mut Wait,
+        screen: &Screen,
+        menu: Option<Menu>,
+        is_learnt: bool,
+    ) -> Result<Typed, Halt> {
+        let rule = &self.dialogue.rules[wait.rule];
+        if !rule.is_pause() && !rule.is_again() {
+            self.question = Some(Question {
+                rule: wait.rule,
+                line: wait.line.clone(),
+                menu: menu.unwrap_or_default(),
+            });
+        }
+        let question = self.question.clone().filter(|_| !rule.is_pause());
+        if self.is_out_of_patience(&wait.prompt) {
+            let line = question.map_or(wait.line.clone(), |question| question.line);
+            return Err(Halt::Repeated(line));
+        }
+        match question {
+            Some(question) => self.reply(&question, wait, screen, is_learnt),
+            None => Ok(Typed::enter()),
+        }
+    }
+
+    fn reply(
         &mut self,
         question: &Question,
+        wait: &mut Wait,
         screen: &Screen,
-        prompt: Prompt,
-        novel: bool,
+        is_learnt: bool,
     ) -> Result<Typed, Halt> {
         let rule = &self.dialogue.rules[question.rule];
-        let unanswerable = || Halt::Unanswerable(question.line.clone());
-        let (reply, values): (_, Vec<&Value>) = match &rule.action {
-            Action::Choose(value) => (None, value.iter().collect()),
-            Action::Reply(replies) => {
-                let choice = Choice::Reply(question.rule);
-                let reply = &replies[self.choices.pick(choice, 0..replies.len())];
-                (Some(reply), reply.values().collect())
+        let entry = rule.entry(&question.menu, None);
+        let (replies, named) = match &rule.action {
+            Action::Reply(replies) => (&replies[..], None),
+            Action::Choose { arguments, .. } if entry.is_some_and(|e| e.has_arguments) => {
+                (&arguments[..], None)
             }
+            Action::Choose { value, .. } => (&[][..], value.as_ref()),
         };
-        let fields: Vec<Field> = values.iter().filter_map(|value| value.field()).collect();
-        if !fields.is_empty()
-            && let Some(instead) = self.advance(&fields, screen, prompt, novel)?
-        {
-            return Ok(instead);
-        }
-        self.refusable = !values.is_empty();
-        if self.steps.opened() == 0 && values.iter().any(|value| **value != Value::Letter) {
-            self.after_setup = self.transcript.len() + 1;
+        let reply = (!replies.is_empty())
+            .then(|| &replies[(self.choices).pick(Choice::Reply(question.rule), 0..replies.len())]);
+        let values: Vec<&Value> = reply
+            .into_iter()
+            .flat_map(Reply::values)
+            .chain(named)
+            .collect();
+        let fields: Vec<Field> = values.iter().filter_map(|v| self.values.field(v)).collect();
+        if !fields.is_empty() {
+            if let Some(instead) = self.advance(&fields, wait, screen, is_learnt)? {
+                return Ok(instead);
+            }
+        } else if self.steps.opened() == 0 && values.iter().any(|v| **v != Value::Letter) {
+            wait.role = Role::Setting;
+        } else if !values.is_empty() {
+            wait.role = Role::Value;
         }
 
-        let typed = match (reply, values.first()) {
-            (Some(reply), _) => self.fill(reply, question.rule, screen)?,
-            (None, value) => {
-                let asked = Asked {
-                    rule: question.rule,
-                    screen,
-                    step: self.steps.current(),
-                };
-                let upper = Some(&Filter::Upper);
-                let value =
-                    value.and_then(|v| self.values.spell(v, upper, &asked, &mut self.choices));
-                match rule.entry(&question.menu, value.as_deref()) {
-                    Some(entry) => Typed::Line(entry.key.clone()),
-                    // A menu has no entry for what is wrong on purpose, so type the thing itself.
-                    None => Typed::Line(question.menu.not_a_key(value.ok_or_else(unanswerable)?)),
-                }
+        let filled = reply.map(|reply| self.fill(reply, question.rule, screen));
+        let text = match (filled.transpose()?, &rule.action, entry) {
+            (Some(Typed::Line(arguments)), Action::Choose { .. }, Some(command)) => {
+                format!("{} {arguments}", command.key).trim_end().to_owned()
             }
+            (Some(Typed::Line(text)), ..) => text,
+            (Some(typed), ..) => return Ok(typed),
+            (None, ..) => self.choose(question, named, screen)?,
         };
-        Ok(match typed {
-            Typed::Line(text) if rule.key && !text.is_empty() => Typed::Key(text),
-            typed => typed,
+        Ok(match rule.key && !text.is_empty() {
+            true => Typed::Key(text),
+            false => Typed::Line(text),
         })
+    }
+
+    /// The key of the entry that the question's rule chooses, and that names this value.
+    fn choose(
+        &mut self,
+        question: &Question,
+        value: Option<&Value>,
+        screen: &Screen,
+    ) -> Result<String, Halt> {
+        let asked = Asked {
+            rule: question.rule,
+            screen,
+            step: self.steps.current(),
+        };
+        let upper = Some(&Filter::Upper);
+        let value = value.and_then(|v| self.values.spell(v, upper, &asked, &mut self.choices));
+        let entry = self.dialogue.rules[question.rule].entry(&question.menu, value.as_deref());
+        // A menu has no entry for what is wrong on purpose, so type the thing itself.
+        (entry.map(|entry| entry.key.clone()))
+            .or_else(|| Some(question.menu.not_a_key(value?)))
+            .ok_or_else(|| Halt::Unanswerable(question.line.clone()))
     }
 
     fn fill(&mut self, reply: &Reply, rule: usize, screen: &Screen) -> Result<Typed, Halt> {
@@ -83,51 +128,48 @@ impl Talk<'_> {
     fn advance(
         &mut self,
         fields: &[Field],
+        wait: &mut Wait,
         screen: &Screen,
-        prompt: Prompt,
-        novel: bool,
+        is_learnt: bool,
     ) -> Result<Option<Typed>, Halt> {
         let passes = &self.dialogue.passes;
         if self.steps.take_pass(fields) {
             // Most programs pass by themselves, so the first option is to type nothing.
             let pick = self.choices.pick(Choice::Pass, 0..=passes.len());
             if let Some(pass) = pick.checked_sub(1) {
-                return self.fill(&passes[pass], AGAIN, screen).map(Some);
+                return self.fill(&passes[pass], ENTER, screen).map(Some);
             }
         }
         let opened = self.steps.opened();
-        self.began |= !novel;
+        wait.asks_for_step = is_learnt;
         match self.steps.ask(fields) {
             Ok(()) => {
-                if self.steps.opened() > opened {
-                    self.repeats.clear();
-                }
-                self.after_last_step = self.transcript.len() + 1;
-                if opened == 0 {
-                    self.after_first_step = self.after_last_step;
-                    self.step_question = Some(screen.last_line().into());
-                }
-                self.step_prompts.insert(prompt);
+                wait.role = match self.steps.opened() > opened {
+                    true => Role::StepStart,
+                    false => Role::StepPart,
+                };
                 Ok(None)
             }
-            Err(NoStep::OutOfStep) => Err(Halt::Unanswerable(screen.last_line().into())),
+            Err(NoStep::OutOfStep) => Err(Halt::Unanswerable(wait.line.clone())),
             Err(NoStep::NoneLeft) if self.script.expect == Expect::Exit => {
                 Ok(Some(Typed::EndOfInput))
             }
-            Err(NoStep::NoneLeft) if self.script.builds() => self.finish(screen).map(Some),
+            // A builder that asks again after it was told to finish gets the end of its input.
+            Err(NoStep::NoneLeft) if self.log.has(Role::Finish) => Ok(Some(Typed::EndOfInput)),
+            Err(NoStep::NoneLeft) if self.script.builds() => {
+                wait.role = Role::Finish;
+                self.finish(screen).map(Some)
+            }
             // A last screen can look like a request for a move. One that we know is such a request.
-            Err(NoStep::NoneLeft) if self.step_prompts.contains(&prompt) => Err(Halt::WantsMore),
-            Err(NoStep::NoneLeft) if opened == 0 && !novel => Err(Halt::WantsMore),
+            Err(NoStep::NoneLeft) if self.has_asked_for_step(&wait.prompt) => Err(Halt::WantsMore),
+            Err(NoStep::NoneLeft) if opened == 0 && is_learnt => Err(Halt::WantsMore),
             Err(NoStep::NoneLeft) => Ok(Some(Typed::enter())),
         }
     }
 
-    /// Tells a builder that there are no more words. If it asks again, the input ends.
+    /// Tells a builder that there are no more words.
     fn finish(&mut self, screen: &Screen) -> Result<Typed, Halt> {
-        if std::mem::replace(&mut self.finished, true) {
-            return Ok(Typed::EndOfInput);
-        }
-        let told = self.transcript.printed(0..self.transcript.len()) + &screen.text;
+        let told = self.log.printed_from(0) + &screen.text;
         let way = |finish: &Finish| match finish {
             Finish::Reply(reply) => Some(reply.clone()),
             Finish::Hint(hint) => Some(Reply::literal(
@@ -137,8 +179,7 @@ impl Talk<'_> {
         let ways: Vec<Option<Reply>> = self.dialogue.finishes.iter().map(way).collect();
         let options = (0..ways.len()).filter(|&index| ways[index].is_some());
         let pick = self.choices.pick(Choice::Finish, options);
-        self.refusable = true;
         let way = ways.into_iter().nth(pick).flatten();
-        self.fill(&way.unwrap_or(Reply::End), AGAIN, screen)
+        self.fill(&way.unwrap_or(Reply::End), ENTER, screen)
     }
 }

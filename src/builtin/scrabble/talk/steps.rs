@@ -4,18 +4,8 @@
 //! in that order than the one before it opens the next step, whether the last was taken or refused.
 //! If it opens in the middle, the program has kept the earlier fields, and so must the next step.
 
-use serde::Deserialize;
-
-use super::board::{Field, Placing, Step};
-
-/// How far through its steps a script is.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
-#[serde(rename_all = "lowercase")]
-pub enum Phase {
-    Before,
-    During,
-    After,
-}
+use crate::builtin::scrabble::board::{Field, Placing, Step};
+use crate::builtin::scrabble::rules::Phase;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum NoStep {
@@ -24,10 +14,12 @@ pub enum NoStep {
     OutOfStep,
 }
 
+/// A script's steps are known by their indexes.
 pub struct Steps<'a> {
-    pending: Vec<&'a Step>,
-    spares: Vec<&'a Step>,
-    current: Option<&'a Step>,
+    all: &'a [Step],
+    pending: Vec<usize>,
+    spares: Vec<usize>,
+    current: Option<usize>,
     order: Vec<Field>,
     /// The place in `order` of the last field that was asked for.
     reached: usize,
@@ -35,9 +27,10 @@ pub struct Steps<'a> {
 }
 
 impl<'a> Steps<'a> {
-    pub fn new(steps: &'a [Step]) -> Self {
-        let (spares, pending) = steps.iter().partition(|s| matches!(s, Step::Spare(_)));
+    pub fn new(all: &'a [Step]) -> Self {
+        let (spares, pending) = (0..all.len()).partition(|&i| matches!(all[i], Step::Spare(_)));
         Steps {
+            all,
             pending,
             spares,
             current: None,
@@ -62,16 +55,20 @@ impl<'a> Steps<'a> {
     pub fn left(&self) -> usize {
         self.pending
             .iter()
-            .filter_map(|step| step.placing())
+            .filter_map(|&step| self.all[step].placing())
             .count()
     }
 
     pub fn current(&self) -> Option<&'a Placing> {
-        self.current?.placing()
+        self.all[self.current?].placing()
+    }
+
+    pub fn current_index(&self) -> Option<usize> {
+        self.current
     }
 
     pub fn current_is_illegal(&self) -> bool {
-        matches!(self.current, Some(Step::Illegal(_)))
+        self.current.is_some_and(|step| self.all[step].is_illegal())
     }
 
     fn place(&self, field: Field) -> usize {
@@ -85,7 +82,8 @@ impl<'a> Steps<'a> {
 
     /// Uses up the next step, if it is a pass and a question for these fields would open it.
     pub fn take_pass(&mut self, fields: &[Field]) -> bool {
-        let due = self.opens(fields) && self.pending.first() == Some(&&Step::Pass);
+        let next = self.pending.first().map(|&step| &self.all[step]);
+        let due = self.opens(fields) && next == Some(&Step::Pass);
         if due {
             self.pending.remove(0);
         }
@@ -108,11 +106,14 @@ impl<'a> Steps<'a> {
     }
 
     fn open(&mut self, kept: usize) -> Result<(), NoStep> {
-        let agrees = |step: &&Step| match (self.current(), step.placing()) {
+        let agrees = |&step: &usize| match (self.current(), self.all[step].placing()) {
             (Some(old), Some(new)) => self.order[..kept].iter().all(|&f| old.get(f) == new.get(f)),
             _ => true,
         };
-        let next = self.pending.iter().position(|step| **step != Step::Pass);
+        let next = self
+            .pending
+            .iter()
+            .position(|&step| self.all[step] != Step::Pass);
         let next = next.ok_or(NoStep::NoneLeft)?;
         let step = if agrees(&self.pending[next]) {
             self.pending.drain(..=next).next_back()

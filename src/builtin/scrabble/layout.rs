@@ -10,14 +10,15 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
-use walkdir::WalkDir;
-
 use super::board::{Board, Field};
-use super::habits::{Choice, Choices};
+use super::choices::{Choice, Choices};
 use super::rules::{Dialogue, NAME};
 use super::script::{Script, Task};
+use crate::run::Workspace;
 use crate::run::dialogue::pattern::Pattern;
 use crate::submission::Program;
+use crate::text;
+use crate::tree::{self, Links};
 
 /// Where the copy goes in the scratch folder: deep enough for `../../` to stay inside.
 const COPY: &str = "home/course/submission";
@@ -25,100 +26,93 @@ const MOST_PATHS: usize = 24;
 const LARGEST_SOURCE: u64 = 1 << 20;
 const LARGEST_BOARD: u64 = 1 << 16;
 
-pub struct Stage<'a> {
-    dialogue: &'a Dialogue,
-    script: &'a Script,
-    files: &'a [(String, Vec<u8>)],
-    program: &'a Program,
+/// What a submission's sources show of where it keeps its files.
+pub struct Layout {
     /// The strings in the sources that look like paths.
     paths: BTreeSet<String>,
+    /// The sources in and below the folder of the program's `main`.
+    pub code: String,
 }
 
 /// The size and time of each file in a scratch folder.
 pub struct Snapshot(BTreeMap<PathBuf, (u64, Option<SystemTime>)>);
 
-impl<'a> Stage<'a> {
-    pub fn new(
-        dialogue: &'a Dialogue,
-        script: &'a Script,
-        files: &'a [(String, Vec<u8>)],
-        program: &'a Program,
-    ) -> io::Result<Self> {
+impl Layout {
+    pub fn of(program: &Program) -> io::Result<Self> {
         static SOURCE: LazyLock<Pattern> =
             LazyLock::new(|| Pattern::fixed(r"\.(c|cc|cpp|cxx|h|hh|hpp)$"));
-        let mut paths = BTreeSet::new();
+        let (mut paths, mut code) = (BTreeSet::new(), String::new());
+        let home = program.files().join(program.home());
         for (file, (size, _)) in Snapshot::take(program.files()).0 {
             if SOURCE.is_match(&file.to_string_lossy()) && size <= LARGEST_SOURCE {
-                paths.extend(path_strings(&String::from_utf8_lossy(&fs::read(file)?)));
+                let source = text::decode(&fs::read(&file)?);
+                paths.extend(path_strings(&source));
+                code.extend(file.starts_with(&home).then_some(source));
             }
         }
-        Ok(Stage {
-            dialogue,
-            script,
-            files,
-            program,
-            paths,
-        })
+        Ok(Layout { paths, code })
     }
 
-    /// Fills a scratch folder, and returns the working folder.
-    pub fn set(&self, scratch: &Path, choices: &mut Choices) -> io::Result<PathBuf> {
-        let copy = scratch.join(COPY);
-        fs::create_dir_all(&copy)?;
-        self.program.copy_into(&copy)?;
-        let homes: Vec<&Path> = self.program.home().ancestors().collect();
+    /// Fills an empty workspace, and enters the working folder.
+    pub fn set_up(
+        &self,
+        workspace: &mut Workspace,
+        program: &Program,
+        dialogue: &Dialogue,
+        script: &Script,
+        choices: &mut Choices,
+    ) -> io::Result<()> {
+        workspace.enter(Path::new(COPY))?;
+        let copy = workspace.folder().to_owned();
+        program.copy_into(&copy)?;
+        let homes: Vec<&Path> = program.home().ancestors().collect();
         let mut order: Vec<usize> = (0..homes.len()).collect();
         order.sort_by_key(|&index| homes[index].ends_with("src"));
-        let folder = copy.join(homes[choices.pick(Choice::WorkingFolder, order)]);
+        workspace.enter(homes[choices.pick(Choice::WorkingFolder, order)])?;
         let placer = Placer {
-            scratch,
-            folder: &folder,
+            scratch: workspace.root(),
+            folder: workspace.folder(),
         };
 
         self.respell_own_files(&placer, &copy)?;
-        let names = &self.dialogue.dictionary_names;
+        let names = &dialogue.dictionary_names;
         static DICTIONARY: LazyLock<Pattern> = LazyLock::new(|| {
             Pattern::fixed(r"^(all_?|english_?)?(words?|dic[ct]?ion|dict|palavras)\w*\.txt$")
         });
         let is_dictionary = |name: &str| !names.is_empty() && DICTIONARY.is_match(name);
-        self.place_everywhere(&placer, names, is_dictionary, &self.dictionary())?;
+        self.place_everywhere(
+            &placer,
+            dialogue,
+            names,
+            is_dictionary,
+            &dictionary(dialogue, script),
+        )?;
         if let Task::Play {
             board: Some(board),
             picture,
             ..
-        } = &self.script.task
+        } = &script.task
         {
             let forms = board.files(*picture);
             let form = &forms[choices.pick(Choice::FileForm, 0..forms.len())];
-            let names = self.dialogue.board_names.iter();
+            let names = dialogue.board_names.iter();
             let mut names: Vec<String> = names.map(|name| name.replace("{name}", NAME)).collect();
             names.push(format!("{NAME}.txt"));
             let is_board = |name: &str| names.iter().any(|n| n.eq_ignore_ascii_case(name));
-            self.place_everywhere(&placer, &names, is_board, form)?;
+            self.place_everywhere(&placer, dialogue, &names, is_board, form)?;
         }
-        for (name, bytes) in self.files {
-            placer.write(name, bytes)?;
-        }
-        Ok(folder)
-    }
-
-    /// Sorted and in lower case, with the words of the game's board, which some games look up.
-    fn dictionary(&self) -> String {
-        let on_board = self.script.board().into_iter().flat_map(|b| &b.words);
-        let on_board = on_board.map(|word| word.get(Field::Word).to_lowercase());
-        let words = self.dialogue.dictionary.iter().cloned().chain(on_board);
-        let words: BTreeSet<String> = words.collect();
-        words.into_iter().map(|word| word + "\n").collect()
+        Ok(())
     }
 
     fn place_everywhere(
         &self,
         placer: &Placer,
+        dialogue: &Dialogue,
         names: &[String],
         is_meant: impl Fn(&str) -> bool,
         text: &str,
     ) -> io::Result<()> {
-        let listed = self.dialogue.folders.iter();
+        let listed = dialogue.folders.iter();
         let listed = listed.map(|folder| match folder.ends_with(['/', '\\']) {
             true => folder.clone(),
             false => format!("{folder}/"),
@@ -154,6 +148,19 @@ impl<'a> Stage<'a> {
             .take(MOST_PATHS)
             .try_for_each(|(path, file)| placer.write(path, &fs::read(file)?))
     }
+}
+
+/// Sorted and in lower case, with the words of the game's board, which some games look up.
+fn dictionary(dialogue: &Dialogue, script: &Script) -> String {
+    let on_board = script.board().into_iter().flat_map(|board| &board.words);
+    let on_board = on_board.map(|word| word.get(Field::Word).to_lowercase());
+    let words: BTreeSet<String> = dialogue
+        .dictionary
+        .iter()
+        .cloned()
+        .chain(on_board)
+        .collect();
+    words.into_iter().map(|word| word + "\n").collect()
 }
 
 /// The string literals of a source that end as a folder's or a data file's path does.
@@ -207,11 +214,13 @@ impl Placer<'_> {
 
 impl Snapshot {
     pub fn take(folder: &Path) -> Snapshot {
-        let entries = WalkDir::new(folder).into_iter().flatten();
-        let files = entries.filter_map(|entry| {
-            let about = entry.metadata().ok().filter(|about| about.is_file())?;
-            Some((entry.into_path(), (about.len(), about.modified().ok())))
-        });
+        let entries = tree::walk(folder, Links::List, |_| true).flatten();
+        let files = entries
+            .filter(|entry| entry.metadata.is_file())
+            .map(|entry| {
+                let about = (entry.metadata.len(), entry.metadata.modified().ok());
+                (folder.join(entry.path), about)
+            });
         Snapshot(files.collect())
     }
 

@@ -1,6 +1,6 @@
 //! A rule's reply: text with `{placeholders}`, or one of the words that do something else.
 
-use super::board::Field;
+use crate::builtin::scrabble::board::Field;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reply {
@@ -66,7 +66,7 @@ pub const VALUES: [(&str, Value); 13] = [
 
 impl Reply {
     /// `defined` holds the placeholders that the dialogue adds to the built-in ones.
-    pub fn parse(text: &str, defined: &[&str]) -> Result<Reply, String> {
+    pub fn parse(text: &str, defined: &[String]) -> Result<Reply, String> {
         match text {
             "{again}" => return Ok(Reply::Again),
             "{end}" => return Ok(Reply::End),
@@ -102,16 +102,12 @@ impl Reply {
         })
     }
 
-    pub fn fields(&self) -> Vec<Field> {
-        self.values().filter_map(Value::field).collect()
-    }
-
     pub fn is_enter(&self) -> bool {
         *self == Reply::literal("")
     }
 }
 
-fn placeholder(inside: &str, defined: &[&str]) -> Result<Part, String> {
+fn placeholder(inside: &str, defined: &[String]) -> Result<Part, String> {
     let (name, filter) = match inside.split_once(':') {
         None => (inside, None),
         Some((name, "upper")) => (name, Some(Filter::Upper)),
@@ -129,25 +125,16 @@ fn placeholder(inside: &str, defined: &[&str]) -> Result<Part, String> {
     };
     if let Some((_, value)) = VALUES.iter().find(|(known, _)| *known == name) {
         Ok(Part::Value(value.clone(), filter))
-    } else if defined.contains(&name) {
+    } else if defined.iter().any(|known| known == name) {
         Ok(Part::Value(Value::Defined(name.into()), filter))
     } else {
         let mut known: Vec<&str> = VALUES.iter().map(|(known, _)| *known).collect();
-        known.extend(defined);
+        known.extend(defined.iter().map(String::as_str));
         Err(format!(
             "there is no placeholder `{{{name}}}`; there are {}, and as a whole reply again, end \
              and stop",
             known.join(", ")
         ))
-    }
-}
-
-impl Value {
-    pub fn field(&self) -> Option<Field> {
-        match self {
-            Value::Step(field) => Some(*field),
-            _ => None,
-        }
     }
 }
 

@@ -9,7 +9,18 @@ use serde::de::value::{SeqAccessDeserializer, StrDeserializer};
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use toml::Spanned;
 
-use super::steps::Phase;
+/// When a rule applies.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "lowercase")]
+pub enum Phase {
+    /// No step has been asked for.
+    Before,
+    During,
+    /// The last step has been asked for.
+    After,
+    /// At any time in a game whose tiles differ, where a player may have none to play.
+    Blocked,
+}
 
 pub type Texts = Option<Spanned<OneOrMore<String>>>;
 
@@ -50,6 +61,9 @@ pub struct RuleTable {
     pub screen: Option<Spanned<String>>,
     pub when: Option<OneOrMore<Phase>>,
     pub reply: Texts,
+    pub arguments: Texts,
+    #[serde(default)]
+    pub guess: bool,
     #[serde(default)]
     pub once: bool,
     #[serde(default)]

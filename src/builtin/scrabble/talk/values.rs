@@ -2,18 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::board::{Field, Placing, Step};
-use super::habits::{Choice, Choices};
-use super::reply::{Filter, Part, Value};
-use super::rules::{Dialogue, NAME};
-use super::script::{Script, Task};
+use crate::builtin::scrabble::board::{Field, Placing};
+use crate::builtin::scrabble::choices::{Choice, Choices};
+use crate::builtin::scrabble::rules::{Dialogue, Filter, NAME, Part, Value};
+use crate::builtin::scrabble::script::{Script, Task};
 use crate::run::dialogue::screen::Screen;
 
 /// The values of one run, and how often each has been typed.
 pub struct Values<'a> {
     dialogue: &'a Dialogue,
     script: &'a Script,
-    typed: BTreeMap<Value, usize>,
+    pub typed: BTreeMap<Value, usize>,
     /// How far each rule has got in the lists that it uses.
     listed: BTreeMap<(usize, Value), usize>,
 }
@@ -35,7 +34,17 @@ impl<'a> Values<'a> {
         }
     }
 
-    pub fn times_typed(&self, value: &Value) -> usize {
+    /// The part of a step that a value is. A tile is one only where tiles differ: elsewhere a
+    /// program may ask for tiles and squares in any order.
+    pub fn field(&self, value: &Value) -> Option<Field> {
+        match value {
+            Value::Step(field) => Some(*field),
+            Value::Letter if self.script.has_mixed_tiles() => Some(Field::Word),
+            _ => None,
+        }
+    }
+
+    fn times_typed(&self, value: &Value) -> usize {
         self.typed.get(value).copied().unwrap_or(0)
     }
 
@@ -91,10 +100,7 @@ impl<'a> Values<'a> {
             // A program that is told how many words will come may count the refused ones too.
             (Value::Count, _) => {
                 let legal = script.legal_steps().count();
-                let illegal = script
-                    .steps
-                    .iter()
-                    .filter(|s| matches!(s, Step::Illegal(_)));
+                let illegal = script.steps.iter().filter(|step| step.is_illegal());
                 let mut counts = vec![legal, legal + illegal.count()];
                 counts.dedup();
                 counts.iter().map(usize::to_string).collect()
@@ -109,7 +115,10 @@ impl<'a> Values<'a> {
                 };
                 dialogue.spellings.get(answer)?.clone()
             }
-            (Value::Letter, _) => either_case(script.board()?.letter()?),
+            (Value::Letter, _) => match asked.step {
+                Some(step) => either_case(step.get(Field::Word)),
+                None => either_case(&script.board()?.usual_letter()?.to_string()),
+            },
             (Value::Defined(name), _) => match dialogue.lists.get(name) {
                 None => dialogue.spellings.get(name)?.clone(),
                 // Players' names go by seat, whichever rule gives them.

@@ -1,50 +1,76 @@
 //! A dialogue: its files' rules and patterns, checked, compiled and put in order of precedence.
 
+mod file;
+mod matching;
+mod menu;
+mod reply;
+pub mod sources;
+
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use toml::Spanned;
 
-use super::file::{File, RuleTable, Texts};
-use super::habits::Memory;
-use super::reply::{Reply, VALUES, Value};
-use super::steps::Phase;
+pub use self::file::Phase;
+use self::file::{File, RuleTable, Texts};
+pub use self::menu::Menu;
+use self::reply::VALUES;
+pub use self::reply::{Filter, Part, Reply, Value};
 use crate::run::dialogue::pattern::Pattern;
 use crate::suite::{SuiteError, TomlFile};
 
 /// The name of the board, wherever a program asks for one.
 pub const NAME: &str = "trial";
 
+/// The two rules that every dialogue starts with. They are tried at any prompt.
+pub const ENTER: usize = 0;
+pub const AGAIN: usize = 1;
+
 /// How to answer a program and how to read its results.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Dialogue {
-    pub(super) rules: Vec<Rule>,
+    /// [`ENTER`] and [`AGAIN`], and then each file's rules.
+    pub rules: Vec<Rule>,
     /// The ways to say that there are no more words, best first.
-    pub(super) finishes: Vec<Finish>,
+    pub finishes: Vec<Finish>,
     /// The ways to say that a player has nothing to play.
-    pub(super) passes: Vec<Reply>,
-    pub(super) complaints: Vec<Pattern>,
-    pub(super) scores: Vec<Pattern>,
-    pub(super) winner: Vec<Pattern>,
-    pub(super) tie: Vec<Pattern>,
-    pub(super) turn: Vec<Pattern>,
-    pub(super) folders: Vec<String>,
-    pub(super) board_names: Vec<String>,
-    pub(super) dictionary_names: Vec<String>,
-    pub(super) dictionary: Vec<String>,
+    pub passes: Vec<Reply>,
+    pub complaints: Vec<Pattern>,
+    pub scores: Vec<Pattern>,
+    pub winner: Vec<Pattern>,
+    pub tie: Vec<Pattern>,
+    pub turn: Vec<Pattern>,
+    pub folders: Vec<String>,
+    pub board_names: Vec<String>,
+    pub dictionary_names: Vec<String>,
+    pub dictionary: Vec<String>,
     /// Placeholders for which a program takes one of several spellings.
-    pub(super) spellings: BTreeMap<String, Vec<String>>,
+    pub spellings: BTreeMap<String, Vec<String>>,
     /// Placeholders that give their next entry at each use.
-    pub(super) lists: BTreeMap<String, Vec<String>>,
+    pub lists: BTreeMap<String, Vec<String>>,
     /// Matches a mention of a player.
-    pub(super) player: Option<Pattern>,
-    pub(super) memory: Memory,
+    pub player: Option<Pattern>,
+    /// How many files it was read from.
+    pub layers: usize,
+    compiler: Compiler,
 }
 
-#[derive(Debug)]
-pub(super) struct Rule {
-    /// Lower wins. Each file written for one program has its own, and the generic ones share the last.
-    pub rank: usize,
+/// The precedence of a rule. The least wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    /// From a file that was written for one program. A later file wins.
+    Specific(Reverse<usize>),
+    Generic,
+    /// Tried when the rules that match have failed. A fault seen after one proves nothing.
+    Guess,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub rank: Rank,
+    /// Its file, and its place among that file's rules.
+    pub origin: Option<(usize, usize)>,
     pub pattern: Pattern,
     pub action: Action,
     pub unless: Option<Pattern>,
@@ -55,27 +81,66 @@ pub(super) struct Rule {
     pub key: bool,
 }
 
-#[derive(Debug)]
-pub(super) enum Action {
+#[derive(Clone, Debug)]
+pub enum Action {
     /// Type whichever of these the program turns out to take.
     Reply(Vec<Reply>),
-    /// Choose the menu's entry that matches. With a value, the one that names that value.
-    Choose(Option<Value>),
+    /// Choose the menu's entry that matches.
+    Choose {
+        /// With one, the entry must name it.
+        value: Option<Value>,
+        /// The ways to go on after a command whose usage has arguments.
+        arguments: Vec<Reply>,
+    },
 }
 
-#[derive(Debug)]
-pub(super) enum Finish {
+#[derive(Clone, Debug)]
+pub enum Finish {
     Reply(Reply),
     /// Type what the program told its user to, if it did: the pattern's `{command}`.
     Hint(Pattern),
 }
 
-pub(super) const GENERIC: usize = usize::MAX;
+impl Rule {
+    fn fallback(reply: Reply) -> Rule {
+        Rule {
+            rank: Rank::Guess,
+            origin: None,
+            pattern: Pattern::fixed(""),
+            action: Action::Reply(vec![reply]),
+            unless: None,
+            screen: None,
+            when: None,
+            once: false,
+            key: false,
+        }
+    }
+
+    /// The replies among which a run chooses.
+    pub fn replies(&self) -> &[Reply] {
+        let (Action::Reply(replies)
+        | Action::Choose {
+            arguments: replies, ..
+        }) = &self.action;
+        replies
+    }
+
+    pub fn is_pause(&self) -> bool {
+        matches!(&self.action, Action::Reply(replies) if replies[0].is_enter())
+    }
+
+    pub fn is_again(&self) -> bool {
+        self.replies().first() == Some(&Reply::Again)
+    }
+}
 
 impl Dialogue {
     /// Reads rule files. A later one adds to and wins over an earlier.
     pub fn parse(layers: &[TomlFile]) -> Result<Dialogue, SuiteError> {
         let mut dialogue = Dialogue::default();
+        dialogue
+            .rules
+            .extend([Reply::literal(""), Reply::Again].map(Rule::fallback));
         let mut files = Vec::new();
         let mut named = BTreeMap::new();
         for layer in layers {
@@ -95,34 +160,53 @@ impl Dialogue {
             files.push((layer, file));
         }
 
-        let (spellings, lists) = (dialogue.spellings.clone(), dialogue.lists.clone());
         let names = dialogue.player_names().iter();
         let names: String = names.map(|n| format!("|{}", regex::escape(n))).collect();
-        let compiler = Compiler {
+        let defined = dialogue.spellings.keys().chain(dialogue.lists.keys());
+        dialogue.compiler = Compiler {
             named,
-            defined: spellings.keys().chain(lists.keys()).map(|k| &**k).collect(),
+            defined: defined.cloned().collect(),
             player: format!(r"\b(?:(?:player|jogador|p)[ _#.:no]{{0,4}}\d{names})\b"),
         };
-        for (rank, (layer, file)) in files.iter().rev().enumerate() {
-            let rank = if file.generic { GENERIC } else { rank };
-            dialogue
-                .add(file, rank, &compiler)
-                .map_err(|fault| locate(layer, fault))?;
+        for (layer, file) in &files {
+            dialogue.add(file).map_err(|fault| locate(layer, fault))?;
         }
-        dialogue.player = compiler.pattern("{player}").ok();
+        dialogue.player = dialogue.compiler.pattern("{player}").ok();
         Ok(dialogue)
     }
 
-    fn add(&mut self, file: &File, rank: usize, compiler: &Compiler) -> Result<(), Fault> {
-        for table in &file.rule {
-            self.rules.push(compiler.rule(table, rank)?);
+    /// The same with one more file, which defines no patterns or placeholders of its own. The rules
+    /// keep their numbers.
+    pub fn extended(&self, layer: &TomlFile) -> Result<Dialogue, SuiteError> {
+        let mut dialogue = self.clone();
+        dialogue
+            .add(&layer.parse()?)
+            .map_err(|fault| locate(layer, fault))?;
+        Ok(dialogue)
+    }
+
+    fn add(&mut self, file: &File) -> Result<(), Fault> {
+        fn prepend<T>(list: &mut Vec<T>, items: impl IntoIterator<Item = T>) {
+            list.splice(0..0, items);
+        }
+        let (compiler, layer) = (&self.compiler, self.layers);
+        let rank = match file.generic {
+            true => Rank::Generic,
+            false => Rank::Specific(Reverse(layer)),
+        };
+        for (index, table) in file.rule.iter().enumerate() {
+            self.rules.push(compiler.rule(table, rank, (layer, index))?);
         }
         let hints = compiler.patterns(&file.finish_hints, &["{command}"])?;
-        self.finishes.extend(hints.into_iter().map(Finish::Hint));
-        let finishes = compiler.replies(&file.finish)?;
-        self.finishes
-            .extend(finishes.into_iter().map(Finish::Reply));
-        self.passes.extend(compiler.replies(&file.pass)?);
+        let finishes = compiler
+            .replies(&file.finish)?
+            .into_iter()
+            .map(Finish::Reply);
+        prepend(
+            &mut self.finishes,
+            hints.into_iter().map(Finish::Hint).chain(finishes),
+        );
+        prepend(&mut self.passes, compiler.replies(&file.pass)?);
         for (texts, needs, into) in [
             (&file.complaints, &[][..], &mut self.complaints),
             (&file.scores, &["{score}"], &mut self.scores),
@@ -130,21 +214,22 @@ impl Dialogue {
             (&file.tie, &[], &mut self.tie),
             (&file.turn, &["{player}"], &mut self.turn),
         ] {
-            into.extend(compiler.patterns(texts, needs)?);
+            prepend(into, compiler.patterns(texts, needs)?);
         }
         for (texts, into) in [
             (&file.folders, &mut self.folders),
             (&file.board_names, &mut self.board_names),
             (&file.dictionary_names, &mut self.dictionary_names),
         ] {
-            into.extend(each(texts).map(|(_, text)| text.to_owned()));
+            prepend(into, each(texts).map(|(_, text)| text.to_owned()));
         }
         let words = file.dictionary.split_whitespace();
         self.dictionary.extend(words.map(str::to_lowercase));
+        self.layers += 1;
         Ok(())
     }
 
-    pub(super) fn player_names(&self) -> &[String] {
+    pub fn player_names(&self) -> &[String] {
         self.lists.get("player_name").map_or(&[], Vec::as_slice)
     }
 }
@@ -163,15 +248,16 @@ fn each(texts: &Texts) -> impl Iterator<Item = (Range<usize>, &str)> {
     })
 }
 
-struct Compiler<'a> {
+#[derive(Clone, Debug, Default)]
+struct Compiler {
     /// The entries of `[patterns]`, by their names in braces.
     named: BTreeMap<String, String>,
-    defined: Vec<&'a str>,
+    defined: Vec<String>,
     /// The pattern for a mention of a player, by number or by a name that we gave.
     player: String,
 }
 
-impl Compiler<'_> {
+impl Compiler {
     fn pattern(&self, source: &str) -> Result<Pattern, String> {
         let named = self.named.iter();
         let source = named
@@ -202,28 +288,36 @@ impl Compiler<'_> {
             .collect()
     }
 
-    fn rule(&self, spanned: &Spanned<RuleTable>, rank: usize) -> Result<Rule, Fault> {
+    fn rule(
+        &self,
+        spanned: &Spanned<RuleTable>,
+        rank: Rank,
+        origin: (usize, usize),
+    ) -> Result<Rule, Fault> {
         let table = spanned.get_ref();
         let compile = |source: &Spanned<String>| {
             self.pattern(source.get_ref())
                 .map_err(|cause| (source.span(), cause))
         };
         let (pattern, action) = match (&table.prompt, &table.reply, &table.option) {
-            (Some(prompt), Some(_), None) => {
+            (Some(prompt), Some(_), None) if table.arguments.is_none() => {
                 (compile(prompt)?, Action::Reply(self.replies(&table.reply)?))
             }
             (None, None, Some(option)) => {
                 let (source, value) = option_value(option.get_ref());
                 let source = Spanned::new(option.span(), source);
-                (compile(&source)?, Action::Choose(value))
+                let arguments = self.replies(&table.arguments)?;
+                (compile(&source)?, Action::Choose { value, arguments })
             }
             _ => {
-                let cause = "a rule has either `prompt` and `reply`, or `option`";
+                let cause =
+                    "a rule has either `prompt` and `reply`, or `option` and any `arguments`";
                 return Err((spanned.span(), cause.into()));
             }
         };
         Ok(Rule {
-            rank,
+            rank: if table.guess { Rank::Guess } else { rank },
+            origin: Some(origin),
             pattern,
             action,
             unless: table.unless.as_ref().map(compile).transpose()?,

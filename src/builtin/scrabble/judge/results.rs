@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::rules::Dialogue;
+use crate::builtin::scrabble::rules::Dialogue;
+use crate::builtin::scrabble::talk::{Log, Role, Wait};
 use crate::run::dialogue::pattern::{Pattern, any_match};
 
 /// A game's output, cut where the results need it.
@@ -13,6 +14,22 @@ pub struct Output {
     pub game: String,
     /// From the last move on.
     pub ending: String,
+}
+
+impl Output {
+    pub fn of(log: &Log) -> Output {
+        let set_up = log.after(|wait| wait.role == Role::Setting).unwrap_or(0);
+        let begun = log
+            .waits
+            .iter()
+            .position(Wait::is_step)
+            .map_or(0, |wait| wait + 1);
+        Output {
+            opening: log.transcript.printed(set_up..begun),
+            game: log.printed_from(begun),
+            ending: log.printed_from(log.after(Wait::is_step).unwrap_or(0)),
+        }
+    }
 }
 
 /// What one pattern read as the scores.
@@ -48,10 +65,7 @@ pub fn sorted(scores: &[u32]) -> Vec<u32> {
 
 impl Results {
     pub fn read(dialogue: &Dialogue, output: &Output, players: usize) -> Results {
-        let named = |pattern: &Pattern, text: &str| {
-            let found = pattern.find_all(text).last()?;
-            number(dialogue, found.group("player")?)
-        };
+        let named = |pattern, text| last_player(dialogue, pattern, text);
         let scores = dialogue
             .scores
             .iter()
@@ -81,6 +95,19 @@ impl Results {
         }
     }
 
+    /// Whether the announcement fits scores that the program showed itself, be they right or not.
+    pub fn agrees_with(&self, scores: &Scores) -> bool {
+        match scores.sorted[..] {
+            [first, second, ..] if first == second => self.tie || self.shared,
+            _ => {
+                !self.tie
+                    && scores
+                        .leader
+                        .is_some_and(|leader| self.winners.contains(&leader))
+            }
+        }
+    }
+
     /// Whether the announcement is right, if there is one. `want` runs from the player who begins.
     pub fn names_the_winner(&self, want: &[u32]) -> Option<bool> {
         let best = want.iter().max()?;
@@ -107,6 +134,12 @@ impl Results {
             self.winners.iter().any(is_right)
         })
     }
+}
+
+/// The number of the player in a pattern's last match.
+pub fn last_player(dialogue: &Dialogue, pattern: &Pattern, text: &str) -> Option<usize> {
+    let found = pattern.find_all(text).last()?;
+    number(dialogue, found.group("player")?)
 }
 
 /// The number of each player that a text mentions.

@@ -1,17 +1,15 @@
-//! Finds out a program's habits by trial.
+//! The choices that rules leave open, and the order in which to try them.
 //!
 //! Wherever a dialogue leaves a choice (two rules match, or a size may be `15 x 15` or `15 15`), a
 //! run takes one option and notes the others. If the run fails, the search changes one choice and
 //! runs again, always building on the run that got furthest. What carried the plain run through is
 //! then fixed, so no later case can pass by typing its illegal step in a form that means nothing.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::reply::Value;
+use super::rules::Value;
 
-/// A prompt, as it is known again from one wait to the next.
+/// What identifies a prompt from one wait to the next.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Prompt {
     /// Its last line, without the numbers and names that vary.
@@ -39,33 +37,11 @@ pub enum Choice {
 
 pub type Picks = BTreeMap<Choice, usize>;
 
-/// What the plain run taught us.
-#[derive(Debug, Default)]
-pub struct Habits {
-    pub picks: Picks,
-    /// The pattern that read the right final scores.
-    pub score_pattern: Option<usize>,
-}
-
-/// The habits of each program that has had its plain run, by the folder of its build.
-#[derive(Debug, Default)]
-pub struct Memory(Mutex<HashMap<PathBuf, Arc<Habits>>>);
-
-impl Memory {
-    pub fn recall(&self, program: &Path) -> Arc<Habits> {
-        let known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        known.get(program).cloned().unwrap_or_default()
-    }
-
-    pub fn keep(&self, program: &Path, habits: Habits) {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        known.insert(program.into(), Arc::new(habits));
-    }
-}
-
 struct Made {
     choice: Choice,
     pick: usize,
+    /// Whether the pick is the best option.
+    is_usual: bool,
     others: Vec<usize>,
 }
 
@@ -100,17 +76,19 @@ impl<'a> Choices<'a> {
         let pick = pick.or(self.trial.get(&choice).copied()).filter(offered);
         let pick = pick.or(others.first().copied()).unwrap_or(0);
         if earlier.is_none() {
+            let is_usual = others.first().is_none_or(|&best| best == pick);
             others.retain(|&other| other != pick);
             self.made.push(Made {
                 choice,
                 pick,
+                is_usual,
                 others,
             });
         }
         pick
     }
 
-    pub fn has_habits(&self) -> bool {
+    pub fn is_calibrated(&self) -> bool {
         !self.learnt.is_empty()
     }
 
@@ -136,6 +114,11 @@ impl<'a> Choices<'a> {
     pub fn picks(&self) -> Picks {
         let made = self.made.iter();
         made.map(|made| (made.choice.clone(), made.pick)).collect()
+    }
+
+    /// How many picks were not the best option.
+    pub fn unusual(&self) -> usize {
+        self.made.iter().filter(|made| !made.is_usual).count()
     }
 
     /// The trials that differ from this run in one choice. The likeliest come first: those of the

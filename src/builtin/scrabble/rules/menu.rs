@@ -3,12 +3,27 @@
 use std::sync::LazyLock;
 
 use crate::run::dialogue::pattern::Pattern;
+use crate::run::dialogue::screen::Screen;
+
+const MOST_LINES: usize = 60;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     /// What to type to choose it.
     pub key: String,
     pub label: String,
+    /// Whether it is a command whose usage shows arguments.
+    pub has_arguments: bool,
+}
+
+impl Entry {
+    fn new(key: String, label: String) -> Entry {
+        Entry {
+            key,
+            label,
+            has_arguments: false,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -22,9 +37,20 @@ pub struct Menu {
 }
 
 impl Menu {
-    /// `lines` has the nearest to the cursor first. One entry alone is no menu.
-    pub fn find(lines: &[String]) -> Option<Menu> {
-        let by_line: Vec<Vec<Entry>> = lines.iter().map(|line| entries(line)).collect();
+    /// One entry alone is no menu. A long one is followed above the lines that may hold a prompt.
+    pub fn find(screen: &Screen) -> Option<Menu> {
+        let mut by_line: Vec<Vec<Entry>> = Vec::new();
+        for line in screen.lines_upward().take(MOST_LINES) {
+            let goes_on = by_line
+                .iter()
+                .rev()
+                .take(2)
+                .any(|entries| !entries.is_empty());
+            if by_line.len() >= screen.lines.len() && !goes_on {
+                break;
+            }
+            by_line.push(entries(line));
+        }
         let menu = Menu {
             distance: by_line.iter().position(|entries| !entries.is_empty())?,
             inline: by_line.iter().filter(|entries| !entries.is_empty()).count() == 1,
@@ -33,15 +59,49 @@ impl Menu {
         (menu.entries.len() > 1).then_some(menu)
     }
 
+    /// The commands on a shell's help page, as in `add <square> <word> - places a word`. Their
+    /// names come first as entries of their own, since a description mentions other things.
+    pub fn of_commands(screen: &Screen) -> Option<Menu> {
+        static COMMAND: LazyLock<Pattern> = LazyLock::new(|| {
+            Pattern::fixed(concat!(
+                r#"^[-*>|'"` ]*(?P<key>[!/:.]?[a-z]+)(?P<arguments>(?: (?:<[^>]*>|\[[^\]]*\]|(?-i:[A-Z][\w/|]*)))+)?"#,
+                r#"['"`]?(?:(?: *(?:-+>?|=>?|:)|\s\s)\s*(?P<label>\w.*))?$"#
+            ))
+        });
+        let lines = screen.lines_upward().take(MOST_LINES).skip(1);
+        let commands = lines.filter_map(|line| {
+            let found = COMMAND.find_all(line).next()?;
+            Some(Entry {
+                key: found.group("key")?.into(),
+                label: found.group("label").unwrap_or_default().into(),
+                has_arguments: found.group("arguments").is_some(),
+            })
+        });
+        let mut described: Vec<Entry> = commands.collect();
+        described.reverse();
+        let named = described.iter().map(|entry| Entry {
+            label: entry.key.clone(),
+            ..entry.clone()
+        });
+        (described.len() > 2).then(|| Menu {
+            entries: named.chain(described.iter().cloned()).collect(),
+            ..Menu::default()
+        })
+    }
+
+    pub fn has_key(&self, text: &str) -> bool {
+        let mut keys = self.entries.iter().map(|entry| &entry.key);
+        keys.any(|key| key.eq_ignore_ascii_case(text))
+    }
+
     pub fn is_numbered(&self) -> bool {
         let mut keys = self.entries.iter().map(|entry| &entry.key);
-        keys.all(|key| key.parse::<u8>().is_ok())
+        keys.all(|key| key.parse::<i8>().is_ok())
     }
 
     /// The text, spoilt only if it would choose an entry.
     pub fn not_a_key(&self, text: String) -> String {
-        let mut keys = self.entries.iter().map(|entry| &entry.key);
-        if keys.any(|key| key.eq_ignore_ascii_case(&text)) {
+        if self.has_key(&text) {
             text + "?"
         } else {
             text
@@ -56,7 +116,7 @@ fn entries(line: &str) -> Vec<Entry> {
     /// `1 - Play`, `(1) Play`, `press 1 to play`, `type 'go' to play`
     static KEY_FIRST: LazyLock<Pattern> = LazyLock::new(|| {
         Pattern::fixed(concat!(
-            r#"(?:^|[\s|(\[<"'])(?P<key>\d{1,2}|[a-z])(?:["']?(?: *[)\]>.:=|-])+ *"#,
+            r#"(?:^|[\s|(\[<"'])(?P<key>-1|\d{1,2}|[a-z])(?:["']?(?: *[)\]>.:=|-])+ *"#,
             r#"|["']? +(?:to|for|para) +)|["'](?P<word>[a-z]+)["'] +(?:to|for|para|-) +"#
         ))
     });
@@ -78,7 +138,7 @@ fn entries(line: &str) -> Vec<Entry> {
                 let (key, label) = (found.group("key")?, found.group("label")?);
                 let label = format!("{}{label}", if prefix { key } else { "" });
                 let key = key.trim_end_matches(['"', '\'']).into();
-                Some(Entry { key, label })
+                Some(Entry::new(key, label))
             })
             .collect()
     };
@@ -94,10 +154,7 @@ fn entries(line: &str) -> Vec<Entry> {
             let label = line.get(found.end()..end)?;
             let label = label.trim_matches(|c: char| !c.is_alphanumeric());
             let key = found.group("key").or(found.group("word"))?;
-            (!label.is_empty()).then(|| Entry {
-                key: key.into(),
-                label: label.into(),
-            })
+            (!label.is_empty()).then(|| Entry::new(key.into(), label.into()))
         })
         .collect();
     key_first
@@ -108,10 +165,9 @@ fn entries(line: &str) -> Vec<Entry> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::run::dialogue::screen::Screen;
 
     fn keys(text: &str) -> String {
-        let menu = Menu::find(&Screen::new(text.as_bytes()).lines).unwrap_or_default();
+        let menu = Menu::find(&Screen::new(text.as_bytes())).unwrap_or_default();
         let entries = menu.entries.iter();
         let entries: Vec<_> = entries.map(|e| format!("{}={}", e.key, e.label)).collect();
         entries.join(" ").to_lowercase()
@@ -134,5 +190,25 @@ mod tests {
         }
         assert_eq!(keys("[P]lay, [Q]uit"), "p=play q=quit");
         assert_eq!(keys("Player 1, your move (such as Ak): "), "");
+    }
+
+    #[test]
+    fn a_long_menu_is_read_to_its_top() {
+        let words: String = (1..=20).map(|n| format!("{n}) word\n")).collect();
+        assert!(
+            keys(&format!("-1) finish\nWords:\n{words}Choice: ")).starts_with("-1=finish 1=word")
+        );
+    }
+
+    #[test]
+    fn a_help_page_gives_commands() {
+        let page = "These are the commands\n'new <RxC>' - Starts a board\n  add POS WORD   Puts a word\nsave: writes it\nshell> ";
+        let menu = Menu::of_commands(&Screen::new(page.as_bytes())).unwrap();
+        let entries = menu
+            .entries
+            .iter()
+            .map(|e| (e.key.as_str(), e.has_arguments));
+        let want = [("new", true), ("add", true), ("save", false)];
+        assert_eq!(entries.take(3).collect::<Vec<_>>(), want);
     }
 }

@@ -1,0 +1,179 @@
+//! Tells whether a game took a move, by playing the same game without it.
+//!
+//! A refused move changes nothing, so what follows is as if it had never been typed. That holds
+//! whatever else is wrong with the game.
+
+use std::mem::discriminant;
+
+use super::evidence::{Difference, Evidence, Judge, Trouble};
+use super::results::{Output, Results};
+use super::turns::movers;
+use crate::builtin::scrabble::board::{Placing, Step};
+use crate::builtin::scrabble::runner::Run;
+use crate::builtin::scrabble::script::Script;
+use crate::run::GradeError;
+
+/// `None` if the game did not get far enough to tell.
+pub fn marked(judge: &Judge, run: &Run) -> Result<Option<Evidence>, GradeError> {
+    for step in judge
+        .script
+        .find(|step| step.is_marked() || step.is_illegal())
+    {
+        let Some(omission) = Omission::new(judge, run, step) else {
+            return Ok(None);
+        };
+        let evidence = match judge.script.steps[step].is_illegal() {
+            true => omission.must_be_refused()?,
+            false => omission.must_be_taken()?,
+        };
+        if !matches!(evidence, Evidence::Right) {
+            return Ok(Some(evidence));
+        }
+    }
+    Ok(Some(Evidence::Right))
+}
+
+/// One try of a first move whose letter the player may not hold.
+pub fn in_hand(judge: &Judge, run: &Run) -> Result<Evidence, GradeError> {
+    let (script, log) = (judge.script, &run.log);
+    if script
+        .find(Step::is_illegal)
+        .any(|step| log.is_challenged(step))
+    {
+        return Ok(Evidence::Right);
+    }
+    let message = "Whichever word the first player began, the move was taken or the program \
+                   crashed. The words begin with more letters than a hand can hold.";
+    let fault = Evidence::Wrong(Difference::new(message, "a refusal of one of them", "none"));
+    let last = log.steps().last().map(|step| &script.steps[step]);
+    Ok(match marked(judge, run)? {
+        Some(Evidence::Right) => Evidence::Right,
+        Some(Evidence::Proven(_)) => fault,
+        None if run.ended_badly()
+            && last.is_some_and(Step::is_illegal)
+            && log.doubt().is_none() =>
+        {
+            fault
+        }
+        _ => Evidence::Unchecked("This program did not show whether it took the move."),
+    })
+}
+
+/// A run, and its script without one step.
+struct Omission<'a> {
+    judge: &'a Judge<'a>,
+    run: &'a Run,
+    square: &'a Placing,
+    without: Script,
+    /// The next legal step, in the full script.
+    next: usize,
+    /// The screen that follows the one after that.
+    shown_until: usize,
+}
+
+impl<'a> Omission<'a> {
+    /// The run must have gone on for two more moves.
+    fn new(judge: &'a Judge, run: &'a Run, step: usize) -> Option<Self> {
+        let mut later = judge
+            .script
+            .find(Step::is_legal)
+            .filter(|&later| later > step);
+        let next = later.next()?;
+        let shown_until = run.log.after_step(later.next()?)?;
+        let mut without = judge.script.clone();
+        without.steps.remove(step);
+        let square = judge.script.steps[step].placing()?;
+        Some(Omission {
+            judge,
+            run,
+            square,
+            without,
+            next,
+            shown_until,
+        })
+    }
+
+    fn differs(&self, message: String, want: &str, got: &str) -> Difference {
+        Difference::new(message, want, got).until(Some(self.shown_until))
+    }
+
+    fn control(&self) -> Result<Run, GradeError> {
+        let (fixed, trial) = (&self.judge.known.picks, self.run.picks.clone());
+        self.judge.runner.run(&self.without, fixed, trial)
+    }
+
+    /// Equal output proves a refusal. Unequal output proves little, as it may hold a clock.
+    fn prints_the_same(&self, control: &Run) -> bool {
+        let rest = |run: &Run, step| Some(run.log.printed_from(run.log.after_step(step)?));
+        rest(self.run, self.next) == rest(control, self.next - 1)
+    }
+
+    fn must_be_taken(&self) -> Result<Evidence, GradeError> {
+        let message = format!(
+            "The move `{}` is legal, but the game went on as if it had not been typed.",
+            self.square
+        );
+        Ok(match self.prints_the_same(&self.control()?) {
+            true => Evidence::Wrong(self.differs(message, "the move taken", "a refusal")),
+            false => Evidence::Right,
+        })
+    }
+
+    fn must_be_refused(&self) -> Result<Evidence, GradeError> {
+        let control = self.control()?;
+        if self.prints_the_same(&control) {
+            return Ok(Evidence::Right);
+        }
+        let same = self.plays_the_same((self.judge.script, self.run), &control);
+        if same == Some(true) {
+            return Ok(Evidence::Right);
+        }
+        if let Some(doubt) = self.run.log.doubt() {
+            return Ok(Evidence::Unclear(Trouble::Unknown(doubt.line.clone())));
+        }
+        let is_repeatable = self.plays_the_same((&self.without, &self.control()?), &control);
+        let message = format!(
+            "The move `{}` must be refused and asked for again, but the game went differently \
+             with it than without it.",
+            self.square
+        );
+        Ok(match (same, is_repeatable) {
+            (Some(false), Some(true)) => {
+                Evidence::Proven(self.differs(message, "no change", "other turns or another end"))
+            }
+            _ => Evidence::Unclear(Trouble::Unseen(self.square.clone())),
+        })
+    }
+
+    /// Whether a run has the control's turns and its end. `None` if neither can be read.
+    fn plays_the_same(&self, (script, run): (&Script, &Run), control: &Run) -> Option<bool> {
+        let players = script.players().unwrap_or(0);
+        let [ours, theirs] = [run, control].map(|run| {
+            let results = Results::read(self.judge.runner.dialogue, &Output::of(&run.log), players);
+            let scores = results.scores.into_iter().filter(|scores| scores.fresh);
+            let scores: Vec<_> = scores.map(|scores| scores.sorted).collect();
+            let halt = run.log.halt.as_ref().map(discriminant);
+            (
+                run.log.steps_left,
+                run.ended_badly(),
+                halt,
+                scores,
+                results.winners,
+            )
+        });
+        let turns = movers(self.judge, script, &run.log);
+        let control_turns = movers(self.judge, &self.without, &control.log);
+        let mut readable = turns
+            .iter()
+            .zip(&control_turns)
+            .filter(|(_, c)| c.is_some())
+            .peekable();
+        if readable.peek().is_some() {
+            return Some(readable.any(|(ours, theirs)| ours == theirs));
+        }
+        let (.., halt, scores, winners) = &theirs;
+        (halt.is_none() || !scores.is_empty() || !winners.is_empty())
+            .then_some(ours == theirs)
+            .filter(|_| !script.has_mixed_tiles())
+    }
+}

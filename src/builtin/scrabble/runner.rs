@@ -1,0 +1,77 @@
+//! Runs a program once through a script.
+
+use std::collections::VecDeque;
+
+use super::board::Board;
+use super::choices::{Choices, Picks};
+use super::layout::{Layout, Snapshot};
+use super::rules::Dialogue;
+use super::script::Script;
+use super::talk::{Log, Talk};
+use crate::run::{GradeError, Workspace};
+use crate::sandbox::{Limits, Observation, Sandbox, Status};
+use crate::submission::Program;
+use crate::suite::{Case, Suite};
+
+/// All that the runs of one case share.
+#[derive(Clone, Copy)]
+pub struct Runner<'a> {
+    pub suite: &'a Suite,
+    pub sandbox: &'a Sandbox,
+    pub program: &'a Program,
+    pub layout: &'a Layout,
+    pub dialogue: &'a Dialogue,
+    pub case: &'a Case,
+    pub limits: Limits,
+}
+
+pub struct Run {
+    pub log: Log,
+    pub observation: Observation,
+    /// The boards that it wrote, by file name.
+    pub saved: Vec<(String, Board)>,
+    /// The picks that it made, besides those that were fixed.
+    pub picks: Picks,
+    /// How many of them were not the best option.
+    pub unusual_picks: usize,
+    /// The trials that differ from it in one pick, the likeliest first.
+    pub neighbours: VecDeque<Picks>,
+}
+
+impl Run {
+    /// Whether it crashed or broke a limit by itself, and not because we stopped it.
+    pub fn ended_badly(&self) -> bool {
+        self.log.halt.is_none() && !matches!(self.observation.status, Status::Exited(_))
+    }
+}
+
+impl Runner<'_> {
+    /// `fixed` picks are no longer choices. `trial` picks replace the best option.
+    pub fn run(&self, script: &Script, fixed: &Picks, trial: Picks) -> Result<Run, GradeError> {
+        let mut choices = Choices::new(fixed, trial);
+        let mut workspace = Workspace::empty(self.sandbox)?;
+        (self.layout).set_up(
+            &mut workspace,
+            self.program,
+            self.dialogue,
+            script,
+            &mut choices,
+        )?;
+        workspace.place_files(self.suite, self.case)?;
+        let before = script.builds().then(|| Snapshot::take(workspace.root()));
+
+        let mut talk = Talk::new(self.dialogue, script, choices);
+        let job = workspace.job(self.program, &[], self.limits);
+        let observation = workspace.converse(job, &mut |printed| talk.answer(printed))?;
+        let ended_in_time = !matches!(observation.status, Status::Exceeded(_));
+        let (log, choices) = talk.close(&observation.stdout, ended_in_time);
+        Ok(Run {
+            log,
+            observation,
+            saved: before.map_or(Vec::new(), |before| before.boards_since(workspace.root())),
+            picks: choices.picks(),
+            unusual_picks: choices.unusual(),
+            neighbours: choices.neighbours(),
+        })
+    }
+}

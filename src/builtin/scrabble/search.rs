@@ -1,0 +1,182 @@
+//! Runs a script until a run goes right or the choices are spent.
+
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use super::choices::{Frontier, Picks};
+use super::judge::{Conclusion, Judge, Judgement};
+use super::rules::{Dialogue, Rank};
+use super::runner::Run;
+use super::script::Aspect;
+use super::talk::{Log, Role};
+use crate::run::GradeError;
+use crate::sandbox::{Limit, Status};
+
+/// How many more runs look for a cleaner one, once a plain run has gone right.
+const RUNS_TO_POLISH: usize = 12;
+/// How many more look for a right one, once a plain run has been understood. For a builder, what
+/// looks like its own swap of rows and columns is often our choice of reply.
+const RUNS_TO_MEND_A_GAME: usize = 12;
+const RUNS_TO_MEND_A_BOARD: usize = 60;
+/// What a run that uses up its time counts as.
+const COST_OF_A_TIMEOUT: usize = 15;
+
+pub struct Attempt {
+    pub run: Run,
+    pub judgement: Judgement,
+}
+
+pub struct Searched {
+    /// The run that passed. Failing that, the first, or while calibrating the most promising.
+    pub best: Rc<Attempt>,
+    /// The run to show a person who must write a rule.
+    pub clearest: Rc<Attempt>,
+    pub runs_spent: usize,
+}
+
+impl Searched {
+    pub fn passes(&self) -> bool {
+        self.best.judgement.conclusion.passes()
+    }
+
+    pub fn is_right(&self) -> bool {
+        matches!(self.best.judgement.conclusion, Conclusion::Right)
+    }
+}
+
+/// Which run the search builds on. The greatest is the most promising.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Promise {
+    Failed {
+        steps_taken: usize,
+        prompts_understood: usize,
+        complaints: Reverse<usize>,
+    },
+    /// These two hold the number of blemishes: complaints, and a bad end.
+    Understood(Reverse<usize>),
+    Right(Reverse<usize>),
+}
+
+impl Judge<'_> {
+    /// Starts from the picks of `trial`.
+    pub fn search(&self, mut trial: Picks, most_runs: usize) -> Result<Searched, GradeError> {
+        let dialogue = self.runner.dialogue;
+        let mut typed = self.script.clone();
+        if typed.aspect == Aspect::Marked {
+            // A builder's swap is charged once. Here we type what makes it place the right word.
+            typed.steps = typed
+                .steps
+                .iter()
+                .map(|s| s.swapped(self.known.swap))
+                .collect();
+        }
+        let mut frontier = Frontier::new();
+        let (mut runs_spent, mut most_runs) = (0, most_runs);
+        let mut so_far: Option<Searched> = None;
+        loop {
+            let mut run = self.runner.run(&typed, &self.known.picks, trial)?;
+            let neighbours = std::mem::take(&mut run.neighbours);
+            let timed_out = matches!(
+                run.observation.status,
+                Status::Exceeded(Limit::Cpu | Limit::Wall)
+            );
+            runs_spent += if timed_out { COST_OF_A_TIMEOUT } else { 1 };
+            let judgement = self.judge(&run)?;
+            let attempt = Rc::new(Attempt { run, judgement });
+            let promise = attempt.promise(dialogue);
+            frontier.add(promise, neighbours);
+            let more_runs = match promise {
+                Promise::Failed { .. } => most_runs,
+                Promise::Right(Reverse(0)) => 0,
+                Promise::Right(_) if self.is_calibrating() => RUNS_TO_POLISH,
+                Promise::Right(_) => 0,
+                Promise::Understood(_) if self.script.builds() => RUNS_TO_MEND_A_BOARD,
+                Promise::Understood(_) => RUNS_TO_MEND_A_GAME,
+            };
+            most_runs = most_runs.min(runs_spent + more_runs);
+
+            let mut searched = so_far.take().unwrap_or_else(|| Searched {
+                best: attempt.clone(),
+                clearest: attempt.clone(),
+                runs_spent,
+            });
+            searched.runs_spent = runs_spent;
+            // Once the program is known, a failure is reported as it first happened.
+            let may_replace = attempt.judgement.conclusion.passes() || self.known.picks.is_empty();
+            if may_replace && promise > searched.best.promise(dialogue) {
+                searched.best = attempt.clone();
+            }
+            if attempt.clarity(dialogue) > searched.clearest.clarity(dialogue) {
+                searched.clearest = attempt;
+            }
+            match frontier.next_trial() {
+                Some(next) if runs_spent < most_runs => (trial, so_far) = (next, Some(searched)),
+                _ => return Ok(searched),
+            }
+        }
+    }
+}
+
+impl Attempt {
+    fn promise(&self, dialogue: &Dialogue) -> Promise {
+        let log = &self.run.log;
+        let exited = matches!(self.run.observation.status, Status::Exited(_));
+        let bad_end = !exited && (log.halt.is_none() || log.transcript.ended_input());
+        let blemishes = Reverse(log.complaints().count() + usize::from(bad_end));
+        let until_finish = log
+            .waits
+            .split_inclusive(|wait| wait.role == Role::Finish)
+            .next();
+        let understood = until_finish.into_iter().flatten().filter(|wait| {
+            let rule = &dialogue.rules[wait.rule];
+            wait.complaints.is_empty() && rule.rank != Rank::Guess && !rule.is_again()
+        });
+        match self.judgement.conclusion {
+            Conclusion::Right => Promise::Right(blemishes),
+            Conclusion::Understood => Promise::Understood(blemishes),
+            _ => Promise::Failed {
+                steps_taken: steps_taken(log),
+                prompts_understood: understood.map(|w| &w.prompt).collect::<BTreeSet<_>>().len(),
+                complaints: Reverse(log.complaints().count()),
+            },
+        }
+    }
+
+    /// Steps taken, and then settings that led on to another prompt, all before the first guess.
+    pub fn reach(&self) -> (usize, usize) {
+        let log = &self.run.log;
+        let sure = log
+            .waits
+            .split_inclusive(|wait| wait.is_doubtful)
+            .next()
+            .unwrap_or_default();
+        let accepted = sure.array_windows().filter(|[answered, next]| {
+            answered.role == Role::Setting && !next.rejects && next.prompt != answered.prompt
+        });
+        let settings: BTreeSet<_> = accepted.map(|[answered, _]| &answered.prompt).collect();
+        let starts = sure.iter().filter(|wait| wait.role == Role::StepStart);
+        let taken = starts.filter(|wait| wait.step.is_some_and(|step| !log.is_challenged(step)));
+        (
+            taken.count().saturating_sub(STEPS_BY_ACCIDENT),
+            settings.len(),
+        )
+    }
+
+    /// A person wants to see their own rules at work, and then the run that got furthest on the
+    /// most ordinary replies.
+    fn clarity(&self, dialogue: &Dialogue) -> impl Ord + use<> {
+        let rules = self.run.log.waits.iter().map(|wait| wait.rule);
+        let own = rules.filter(|&rule| matches!(dialogue.rules[rule].rank, Rank::Specific(_)));
+        let own = own.collect::<BTreeSet<_>>().len();
+        (own, self.reach(), Reverse(self.run.unusual_picks))
+    }
+}
+
+/// A step or two can be taken by accident, as a file's or a player's name.
+const STEPS_BY_ACCIDENT: usize = 2;
+
+fn steps_taken(log: &Log) -> usize {
+    let taken = log.steps().filter(|&step| !log.is_challenged(step));
+    taken.count().saturating_sub(STEPS_BY_ACCIDENT)
+}

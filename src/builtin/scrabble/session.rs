@@ -1,0 +1,274 @@
+//! Plays a submission's cases for the grader.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+
+use super::advice::{self, WHERE_RULES_GO};
+use super::calibrate::{Calibrated, PlainRun, RUNS_ONCE_KNOWN, RUNS_TO_CALIBRATE, calibrate};
+use super::choices::Picks;
+use super::judge::{Calibration, Conclusion, Difference, Judge};
+use super::layout::Layout;
+use super::rules::Dialogue;
+use super::rules::sources::RuleFiles;
+use super::runner::Runner;
+use super::script::Script;
+use super::search::Attempt;
+use super::talk::reads_out_of_bounds;
+use crate::run::GradeError;
+use crate::run::dialogue::pattern::Pattern;
+use crate::run::dialogue::{Driver, Play, PlayResult, Session};
+use crate::sandbox::{Limits, Sandbox};
+use crate::submission::{Program, Unjudged};
+use crate::suite::{self, Case, CaseKind, Suite, SuiteError};
+use crate::text;
+
+#[derive(Debug)]
+pub struct ScrabbleDriver;
+
+impl ScrabbleDriver {
+    /// Reads a suite's rule files and scripts, to find their mistakes before anything is graded.
+    pub fn check(&self, suite: &Suite) -> Result<(), SuiteError> {
+        if !suite.dialogue.is_empty() {
+            Dialogue::parse(&suite.dialogue)?;
+        }
+        for case in &suite.cases {
+            if let CaseKind::Script(script) = &case.kind {
+                Script::read_all(script)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Driver for ScrabbleDriver {
+    fn start<'a>(
+        &self,
+        suite: &'a Suite,
+        sandbox: &'a Sandbox,
+        program: &Program,
+        rules: Option<&Path>,
+    ) -> Result<Box<dyn Session + 'a>, GradeError> {
+        let files = RuleFiles::gather(suite, program, rules)?;
+        Ok(Box::new(ScrabbleSession {
+            suite,
+            sandbox,
+            dialogue: files.parse()?,
+            files,
+            layout: Layout::of(program)?,
+            first_build: program.files().into(),
+            plain_runs: Mutex::default(),
+            seen: Mutex::default(),
+        }))
+    }
+}
+
+struct ScrabbleSession<'a> {
+    suite: &'a Suite,
+    sandbox: &'a Sandbox,
+    files: RuleFiles,
+    dialogue: Dialogue,
+    layout: Layout,
+    /// The folder of the build that the session started with.
+    first_build: PathBuf,
+    plain_runs: Mutex<Option<Arc<PlainRuns>>>,
+    seen: Mutex<Seen>,
+}
+
+/// What came of the plain runs.
+#[derive(Default)]
+struct PlainRuns {
+    known: Calibration,
+    /// If none passed: each one's name, its picks and its play.
+    failures: Vec<(String, Picks, Play)>,
+}
+
+/// What the runs that were judged have in them to warn of.
+#[derive(Default)]
+struct Seen {
+    rules: BTreeSet<usize>,
+    /// The cases that passed in spite of a read past the end of a vector.
+    out_of_bounds: BTreeSet<String>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Session for ScrabbleSession<'_> {
+    fn play(
+        &self,
+        program: &Program,
+        case: &Case,
+        script: &suite::Script,
+        limits: Limits,
+    ) -> Result<Play, GradeError> {
+        let runner = Runner {
+            suite: self.suite,
+            sandbox: self.sandbox,
+            program,
+            layout: &self.layout,
+            dialogue: &self.dialogue,
+            case,
+            limits,
+        };
+        let plain_runs = self.plain_runs(runner)?;
+        let known = &plain_runs.known;
+        let (start, most_runs) = match plain_runs
+            .failures
+            .iter()
+            .find(|(name, ..)| *name == case.name)
+        {
+            Some((.., play)) if program.files() == self.first_build => return Ok(play.clone()),
+            Some((_, picks, _)) => (picks.clone(), 1),
+            None if known.picks.is_empty() => (Picks::new(), RUNS_TO_CALIBRATE),
+            None => (Picks::new(), RUNS_ONCE_KNOWN),
+        };
+        let mut attempts = Vec::new();
+        for script in &Script::read_all(script)? {
+            let searched = Judge {
+                runner,
+                script,
+                known,
+            }
+            .search(start.clone(), most_runs)?;
+            if searched.passes() || searched.best.judgement.is_proven {
+                return Ok(self.report(&searched.best, &runner, None));
+            }
+            attempts.push(searched.best);
+        }
+        // One script that could not look clears the program. One that was unclear does not.
+        let telling = attempts
+            .iter()
+            .min_by_key(|attempt| match attempt.judgement.conclusion {
+                Conclusion::Unchecked(_) => 0,
+                Conclusion::Unclear(_) => 2,
+                _ => 1,
+            });
+        Ok(self.report(telling.unwrap_or(&attempts[0]), &runner, None))
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let seen = lock(&self.seen);
+        let origins = seen
+            .rules
+            .iter()
+            .filter_map(|&rule| self.dialogue.rules[rule].origin);
+        let mut warnings = self.files.describe_submitted(&origins.collect());
+        if let Some(first) = seen.out_of_bounds.first() {
+            warnings.push(format!(
+                "The program reads past the end of a vector or an array in {} that it passed, such \
+                 as {first}. No point is taken, but on another machine it may crash.",
+                text::count(seen.out_of_bounds.len(), "case")
+            ));
+        }
+        warnings
+    }
+}
+
+impl ScrabbleSession<'_> {
+    /// Calibrates on the first call.
+    fn plain_runs(&self, runner: Runner) -> Result<Arc<PlainRuns>, GradeError> {
+        let mut stored = lock(&self.plain_runs);
+        if let Some(known) = &*stored {
+            return Ok(known.clone());
+        }
+        let (all, mut result) = (PlainRun::all(self.suite)?, PlainRuns::default());
+        match calibrate(runner, &all)? {
+            Calibrated::Known(known) => result.known = known,
+            Calibrated::Failed(attempts) => {
+                check_not_the_other_program(&self.layout, &all[0].script, &attempts[0])?;
+                // The report shows the first plain run that is unclear, so only that needs a remedy.
+                let first_unclear = attempts
+                    .iter()
+                    .position(|attempt| attempt.trouble().is_some());
+                for (index, (plain, attempt)) in all.iter().zip(&attempts).enumerate() {
+                    let judge = plain.judge(runner, &result.known);
+                    let remedy =
+                        (Some(index) == first_unclear).then(|| advice::remedy(&judge, attempt));
+                    let play = self.report(attempt, &judge.runner, remedy.transpose()?);
+                    (result.failures).push((
+                        plain.case.name.clone(),
+                        attempt.run.picks.clone(),
+                        play,
+                    ));
+                }
+            }
+        }
+        Ok(stored.insert(Arc::new(result)).clone())
+    }
+
+    fn report(&self, attempt: &Attempt, runner: &Runner, remedy: Option<String>) -> Play {
+        let Attempt { run, judgement } = attempt;
+        let mut seen = lock(&self.seen);
+        seen.rules
+            .extend(run.log.waits.iter().map(|wait| wait.rule));
+        if judgement.conclusion.passes() && reads_out_of_bounds(&run.observation.stdout) {
+            seen.out_of_bounds.insert(runner.case.name.clone());
+        }
+        let mut screens = run.log.transcript.len();
+        let result = match judgement.conclusion.clone() {
+            Conclusion::Right | Conclusion::Understood => PlayResult::AsExpected,
+            Conclusion::Wrong(Difference {
+                message,
+                want,
+                got,
+                shown_until,
+            }) => {
+                screens = shown_until.unwrap_or(screens);
+                PlayResult::Differs { message, want, got }
+            }
+            Conclusion::EndedBadly => PlayResult::EndedBadly,
+            Conclusion::Silent => PlayResult::Silent,
+            Conclusion::Unchecked(reason) => PlayResult::Unchecked {
+                reason: reason.into(),
+            },
+            Conclusion::Unclear(_) => {
+                let remedy = remedy.unwrap_or(format!(
+                    "If gridmark's answers were wrong, put rules {WHERE_RULES_GO} (see docs/dialogues.md)."
+                ));
+                PlayResult::Stuck {
+                    advice: format!("{} {remedy}", advice::explain(attempt, runner)),
+                }
+            }
+        };
+        Play {
+            observation: run.observation.clone(),
+            transcript: run.log.transcript.render_until(screens),
+            result,
+        }
+    }
+}
+
+/// For a program that failed every plain run: a game has players and a winner, and a builder has a
+/// dictionary.
+fn check_not_the_other_program(
+    layout: &Layout,
+    script: &Script,
+    attempt: &Attempt,
+) -> Result<(), Unjudged> {
+    static PLAYERS: LazyLock<Pattern> = LazyLock::new(|| {
+        Pattern::fixed(r"(how many|number of|quantos|mero de) (players|jogadores)")
+    });
+    static GAME: LazyLock<Pattern> =
+        LazyLock::new(|| Pattern::fixed(r"(class|struct)\s+\w*(player|jogador)|winner|vencedor"));
+    static BUILDER: LazyLock<Pattern> =
+        LazyLock::new(|| Pattern::fixed(r"words\.txt|diction|dicion|board ?builder"));
+    let printed = attempt.run.log.printed_from(0);
+    let has = |pattern: &Pattern| pattern.is_match(&layout.code) || pattern.is_match(&printed);
+    let (wanted, found) = match script.builds() {
+        true if PLAYERS.is_match(&printed) || (has(&GAME) && !has(&BUILDER)) => {
+            ("board builder", "game")
+        }
+        false if has(&BUILDER) && !has(&GAME) && !has(&PLAYERS) => ("game", "board builder"),
+        _ => return Ok(()),
+    };
+    Err(Unjudged::new(
+        format!(
+            "the {wanted} seems not to have been handed in: the program that was found is the {found}"
+        ),
+        format!(
+            "If the {wanted} is there, name it with --source. If not, there is nothing to grade."
+        ),
+    ))
+}

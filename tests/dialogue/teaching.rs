@@ -1,0 +1,86 @@
+//! `gridmark teach`, through a pseudo-terminal.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use expectrl::process::unix::WaitStatus;
+use expectrl::session::OsSession;
+use expectrl::{ControlCode, Eof, Expect};
+
+use crate::{folder, grade};
+
+/// A builder in no language that the rules know, with its own signs for the directions.
+const BUILDER: &str = r#"
+#include <stdio.h>
+#include <string.h>
+char line[99], word[99], row, col, way;
+int ask(const char *prompt) { return printf("%s", prompt), fflush(stdout), !!fgets(line, 99, stdin); }
+int main(void) {
+    int rows, cols;
+    if (!ask("Kiel granda: ") || sscanf(line, "%d/%d", &rows, &cols) != 2) return 1;
+    FILE *board = fopen("tabulo.tmp", "w");
+    fprintf(board, "%d x %d\n", rows, cols);
+    for (int n = 1; printf("Vorto %d", n), ask("> "); n++) {
+        if (!strcmp(line, "fino\n")) return fclose(board), rename("tabulo.tmp", "tabulo.txt");
+        if (sscanf(line, "meti %s %c%c %c", word, &row, &col, &way) == 4)
+            fprintf(board, "%c%c %c %s\n", row, col, way == '/' ? 'V' : 'H', word);
+    }
+    return 1;
+}"#;
+
+fn teach(submission: &Path) -> OsSession {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_gridmark"));
+    command.args(["teach", "board-builder"]).arg(submission);
+    let mut session = OsSession::spawn(command).unwrap();
+    session.set_expect_timeout(Some(Duration::from_secs(300)));
+    session
+}
+
+fn exit_status(mut session: OsSession) -> WaitStatus {
+    session.expect(Eof).unwrap();
+    session.get_process().wait().unwrap()
+}
+
+#[test]
+fn typed_replies_become_rules_that_grade_other_cases() {
+    let old = "# Kept.\nfolders = 'tabuloj'\n";
+    let submission = folder(&[("a.c", BUILDER), ("dialogue.toml", old)]);
+    let mut session = teach(submission.path());
+    session.expect("15 rows and 15 columns").unwrap();
+    for (shown, typed) in [
+        ("Kiel granda:", "15/15"),
+        ("Vorto 1>", "meti PLANET Ce -"),
+        ("Vorto 8>", "fino"),
+        ("saved in one direction", "meti GARDEN Ee /"),
+    ] {
+        session.expect(shown).unwrap();
+        session.expect("reply> ").unwrap();
+        session.send_line(typed).unwrap();
+    }
+    session.expect("The rules replay").unwrap();
+    assert!(matches!(exit_status(session), WaitStatus::Exited(_, 0)));
+
+    let rules = fs::read_to_string(submission.path().join("dialogue.toml")).unwrap();
+    for part in [
+        old,
+        "{rows}/{cols}",
+        "meti {word} {row}{col} {dir:-|/}",
+        "finish = \"fino\"",
+    ] {
+        assert!(rules.contains(part), "no `{part}` in:\n{rules}");
+    }
+    grade("board-builder", submission.path(), &["--only", "size/wide"]).assert(0, &[]);
+}
+
+#[test]
+fn stopping_writes_nothing() {
+    let submission = folder(&[("a.c", BUILDER)]);
+    let mut session = teach(submission.path());
+    session.expect("] reply> ").unwrap();
+    session.send(ControlCode::EndOfTransmission).unwrap();
+    session.expect("Nothing was written").unwrap();
+    assert!(matches!(exit_status(session), WaitStatus::Exited(_, 2)));
+    assert!(!submission.path().join("dialogue.toml").exists());
+}
