@@ -7,7 +7,7 @@ mod scrabble;
 
 use include_dir::{Dir, include_dir};
 
-pub use self::scrabble::teach;
+pub use self::scrabble::{replay, teach};
 use crate::hunt::Assignment;
 use crate::programs;
 use crate::suite::{Embedded, Source, Suite, SuiteError};

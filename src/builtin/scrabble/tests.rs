@@ -85,7 +85,7 @@ fn a_builders_usual_prompts_are_answered_at_the_first_try() {
             "trial|",
         ),
         (
-            &["0) exit\n1) APE\n2) OWL\n3) choose your own word\n> "],
+            &["0) exit\n1) APE\n2) OWL\n3) choose your own word\nEnter the number of the word: "],
             "3|",
         ),
     ];

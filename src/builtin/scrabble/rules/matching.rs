@@ -1,13 +1,18 @@
 //! Which rules could answer a screen, best first.
 
 use std::cmp::Reverse;
+use std::sync::LazyLock;
 
 use super::menu::{Entry, Menu};
 use super::{Action, Dialogue, Phase, Rule};
+use crate::run::dialogue::pattern::Pattern;
 use crate::run::dialogue::screen::Screen;
 
 /// A notice that a player must exchange tiles may stand this many lines above an ordinary prompt.
 const NOTICE_LINES: usize = 4;
+
+static ENTRY: LazyLock<Pattern> =
+    LazyLock::new(|| Pattern::fixed(r"\b(the number|a number|index|option|choice)\b"));
 
 impl Dialogue {
     /// The rules that match, by their rank, then by how near to the cursor they match, then by
@@ -55,7 +60,11 @@ impl Rule {
             Action::Choose { value, .. } => {
                 let menu = menu.filter(|menu| self.entry(menu, None).is_some())?;
                 let only_explains = menu.inline && !(value.is_some() && menu.is_numbered());
-                Some((menu.distance, if only_explains { 2 } else { 0 }))
+                // "Enter the number of the word" asks for an entry of the list above it.
+                let asks_for_entry =
+                    !menu.inline && menu.distance == 1 && ENTRY.is_match(screen.last_line());
+                let distance = if asks_for_entry { 0 } else { menu.distance };
+                Some((distance, if only_explains { 2 } else { 0 }))
             }
         }
     }
