@@ -20,6 +20,6 @@ mod tests;
 mod traceback;
 
 pub use check::check;
-pub use explainer::{Explainer, Rerun};
-pub use place::{FaultKind, SourceLine, SourcePlace};
+pub use explainer::Explainer;
+pub use place::{FaultKind, SourcePlace};
 pub use reader::place_in;

@@ -29,7 +29,6 @@ pub use cause::{Cause, Signature};
 pub use diff::lines_from;
 pub use finding::Finding;
 pub use grader::Grader;
-pub use judge::Candidate;
 pub use options::Options;
 pub use paste::saved_command;
 pub use report::{CaseResult, FORMAT, Failure, GroupResult, Report, Verdict};

@@ -49,7 +49,7 @@ pub use error::SandboxError;
 pub use interaction::{Interaction, Side};
 pub use job::{Job, Limits, Mount, Reply};
 pub use layer::Layer;
-pub use observation::{Limit, Observation, Status, Usage};
+pub use observation::{Limit, Observation, Status};
 use protocol::{Config, Features};
 pub use scratch::Scratch;
 use scratch::ScratchRoot;
@@ -136,11 +136,6 @@ impl Sandbox {
     pub fn layers(&self) -> Vec<String> {
         let layers = self.features.layers.iter();
         layers.map(|layer| layer.name().to_owned()).collect()
-    }
-
-    /// Whether each run has a `/tmp` and a `/dev/shm` of its own.
-    pub fn has_private_tmp(&self) -> bool {
-        self.features.mounts
     }
 
     /// Whether a job may have a [`Mount`] at `path`. It must not hide anything that runs need.

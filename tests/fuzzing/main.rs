@@ -10,6 +10,7 @@ mod builder_dialogue;
 mod crash_report;
 mod crossword_solvers;
 mod crossword_validator;
+mod dialogue_rules;
 mod export_name;
 mod game_dialogue;
 mod gradebook;
@@ -53,6 +54,7 @@ targets! {
     crash_report: written("crash_report"),
     crossword_solvers: runs("crossword"),
     crossword_validator: runs("crossword"),
+    dialogue_rules: written("dialogue_rules"),
     export_name: written("export_name"),
     game_dialogue: runs("scrabble-junior"),
     gradebook: written("gradebook"),
