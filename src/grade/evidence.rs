@@ -14,6 +14,9 @@ pub const LOG_LINES: usize = 8;
 pub const TRANSCRIPT_LINES: usize = 400;
 const MOST_FILES: usize = 4;
 const FILE_LINES: usize = 12;
+/// The start of a file larger than this tells little, so only a taste of it is shown.
+const SMALL_FILE: usize = 4096;
+const LARGE_FILE_LINES: usize = 2;
 
 pub struct Evidence<'a> {
     pub suite: &'a Suite,
@@ -104,6 +107,7 @@ impl Evidence<'_> {
 fn show_file((name, bytes): (&str, &[u8])) -> ShownFile {
     let lines = match bytes {
         [] => vec!["(empty)".to_owned()],
+        _ if bytes.len() > SMALL_FILE => lines_from(bytes, 0, LARGE_FILE_LINES),
         _ => lines_from(bytes, 0, FILE_LINES),
     };
     ShownFile {

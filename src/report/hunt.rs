@@ -135,11 +135,3 @@ pub(super) fn finding_json(found: &Found) -> Value {
         "command": found.command,
     })
 }
-
-pub(super) fn write_found(page: &mut Page, found: &Found, suite: &Suite, _typed: &str) {
-    write_finding(page, found, suite);
-}
-
-pub(super) fn found_json(found: &Found, _typed: &str) -> Value {
-    finding_json(found)
-}

@@ -68,7 +68,7 @@ fn holes_are_proven_and_the_fewest_saved_cases_close_them() {
 fn a_mutant_that_differs_only_through_undefined_behaviour_proves_nothing() {
     let rig = weak_suite();
     let source = r#"#include <stdio.h>
-        int main(void) { int n, seen[sizeof(long) + sizeof n] = {}; scanf("%d", &n);
+        int main(void) { int n; volatile int seen[sizeof(long) + sizeof n] = {}; scanf("%d", &n);
         printf("%d\n", n + seen[n < sizeof seen / sizeof n ? n : !n]); }"#;
     rig.write("cap.c", source.replace("n < sizeof", "n\n< sizeof"));
     rig.script("suite/generate", "echo $(($1 % 2 * 90000000))");

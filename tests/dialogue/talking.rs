@@ -10,7 +10,7 @@ int main(void) {
     char line[99];
     int rows, cols;
     printf("Kiel granda? "), fflush(stdout);
-    if (scanf("%d/%d", &rows, &cols) != 2) return 1;
+    if (!fgets(line, 99, stdin) || sscanf(line, "%d/%d", &rows, &cols) != 2) return 1;
     FILE *board = fopen("tabulo.txt", "w");
     fprintf(board, "%d x %d\n", rows, cols);
     while (printf("Vorto 7> "), fflush(stdout), scanf(" %98[^\n]", line) == 1 && line[0] == '+')

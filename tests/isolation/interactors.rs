@@ -57,6 +57,6 @@ fn a_rejected_submission_is_stopped_at_once() {
     on(THIS, |rig| {
         let report = interact(rig, "exit 43", "sleep 40", &["--time-limit", "30"]);
         report.assert_all("wrong_output");
-        assert!(report.case("x")["wall_ms"].as_f64().unwrap() < 30_000.0);
+        assert!(report.case("g/x")["wall_ms"].as_f64().unwrap() < 30_000.0);
     });
 }

@@ -7,8 +7,6 @@ use crate::grade::Verdict;
 use crate::hunt::Found;
 
 pub struct Mutants {
-    /// The command that starts the solution, or a mutant.
-    pub typed: String,
     /// How many mutations the solution has in all.
     pub possible: usize,
     pub not_built: usize,

@@ -27,6 +27,8 @@ const CASES_AT_ONCE: usize = 8;
 /// A hunt ends after a number of inputs, so that it repeats. A slow program gets this long for each.
 const TIME_AN_INPUT: Duration = Duration::from_millis(100);
 
+type Fates<'m> = Vec<(&'m Mutation, Fate)>;
+
 #[derive(Clone, Copy)]
 pub struct MutantOptions {
     pub most: usize,
@@ -81,7 +83,6 @@ impl MutantTester<'_> {
         };
         let describe = |(mutation, fate)| solution.describe(mutation, fate);
         Ok(Ok(Mutants {
-            typed: self.program.typed().to_owned(),
             possible: mutations.len(),
             not_built,
             tried: fates.into_iter().map(describe).collect(),
@@ -110,7 +111,7 @@ impl MutantTester<'_> {
         solution: &Solution,
         mut mutations: &'m [Mutation],
         hunter: &HoleHunter,
-    ) -> Result<(Vec<(&'m Mutation, Fate)>, usize), GradeError> {
+    ) -> Result<(Fates<'m>, usize), GradeError> {
         let (scored, notes) = self.cases();
         let (mut order, mut fates, mut not_built) = (KillOrder::new(&scored), Vec::new(), 0);
         while fates.len() < self.options.most && !mutations.is_empty() {

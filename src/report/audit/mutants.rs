@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::audit::{Fate, Mutant, Mutants};
-use crate::report::hunt::{found_json, write_found};
+use crate::report::hunt::{finding_json, write_finding};
 use crate::report::layout::{BAD, GOOD, NOTE, Page, QUIET, paint};
 use crate::suite::Suite;
 use crate::text::{Keep, count, escape, excerpt};
@@ -13,12 +13,7 @@ const LINES_OF_A_CHANGE: usize = 6;
 pub fn json(mutants: &Mutants) -> Value {
     let mutant = |mutant: &Mutant| {
         let mut value = json!(mutant);
-        value["input"] = json!(
-            mutant
-                .fate
-                .input()
-                .map(|found| found_json(found, &mutants.typed))
-        );
+        value["input"] = json!(mutant.fate.input().map(finding_json));
         value
     };
     json!({
@@ -92,7 +87,7 @@ pub fn write_each(page: &mut Page, mutants: &Mutants, suite: &Suite, verbose: bo
             );
         }
         if let Some(found) = mutant.fate.input() {
-            write_found(page, found, suite, &mutants.typed);
+            write_finding(page, found, suite);
         }
     }
 }

@@ -6,7 +6,7 @@ use super::folder::candidates;
 use super::words;
 use crate::suite::error::SuiteError;
 use crate::suite::model::{Format, Suite};
-use crate::suite::names::join;
+use crate::suite::names::{join, split_path};
 
 /// Refuses a file that may say how a case runs, and warns of any other that nothing reads.
 pub fn check(suite: &mut Suite) -> Result<(), SuiteError> {
@@ -33,7 +33,12 @@ pub fn check(suite: &mut Suite) -> Result<(), SuiteError> {
         .map(|case| (words::case_key(&case.name), &case.name));
     let cases: BTreeMap<_, _> = cases.collect();
     for path in &unused {
-        if let Some(case) = words::setting(path).and_then(|(_, key)| cases.get(&key)) {
+        // `N.run` cases are named without their one folder.
+        let name = match suite.format {
+            Format::RunFiles => split_path(path).1,
+            _ => path,
+        };
+        if let Some(case) = words::setting(name).and_then(|(_, key)| cases.get(&key)) {
             let message =
                 format!("this may say how case `{case}` runs, but gridmark does not read it");
             return Err(suite.source.place(path).error(message).fix(

@@ -109,11 +109,10 @@ impl Judge<'_> {
     /// A refusal that rests on a read past the end of a vector came by luck. A program that makes
     /// such reads on plain input too would fail every case for one fault, and only gets a warning.
     fn out_of_bounds(&self, log: &Log) -> Option<Evidence> {
-        let steps = log.waits.array_windows().filter_map(|[answered, next]| {
-            next.read_out_of_bounds
-                .then(|| answered.step.map(|step| &self.script.steps[step]))
-        });
-        let steps: Vec<Option<&Step>> = steps.collect();
+        let steps: Vec<Option<&Step>> = (log.waits.array_windows())
+            .filter(|[_, next]| next.read_out_of_bounds)
+            .map(|[answered, _]| answered.step.map(|step| &self.script.steps[step]))
+            .collect();
         let only_illegal = steps.iter().all(|step| step.is_some_and(Step::is_illegal));
         let step = (*steps.first()?)?.placing()?;
         (only_illegal && !self.known.reads_out_of_bounds).then(|| {
