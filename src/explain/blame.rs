@@ -69,6 +69,14 @@ impl Located {
         tolerated.is_none_or(|lines| !lines.contains(&self.line()))
     }
 
+    /// Whether it touches a local variable of the function in which another fault is.
+    fn damages(&self, other: &Located) -> bool {
+        let mut variables = self.fault.related.iter().zip(&self.related);
+        variables.any(|(variable, (_, at))| {
+            variable.line.is_some() && at.function.is_some() && at.function == other.at.function
+        })
+    }
+
     pub fn line(&self) -> (String, usize) {
         (self.at.file.clone(), self.at.line)
     }
@@ -109,7 +117,13 @@ pub fn choose<'f>(
             FaultKind::StillRunning | FaultKind::WaitingForInput => None,
             // These are what damaged memory leads to.
             FaultKind::BadPointer | FaultKind::Abort => new_misuse.or(any_write),
-            // UBSan sees a null pointer in the source. Without that, one may have been overwritten.
+            // UBSan sees a null pointer in the source. Without that, one may have been overwritten:
+            // even by an overrun that a passing case survives, if it is of this function's array.
+            FaultKind::NullPointer
+                if !is_foreseen(fatal) && any_write.is_some_and(|write| write.damages(fatal)) =>
+            {
+                any_write
+            }
             FaultKind::NullPointer
                 if !is_foreseen(fatal) && any_write.is_some_and(|write| is_new(&write)) =>
             {

@@ -93,9 +93,13 @@ impl Checked {
     /// The faults that a run reported at the student's own lines.
     pub fn faults(&self, sandbox: &Sandbox, seen: &Observation) -> Vec<Located> {
         let mut faults = parse::faults(&seen.stderr);
-        // A terminal and `2>&1` put a traceback on stdout, and Java lists its threads there.
-        if faults.is_empty() {
-            faults = parse::faults(&seen.stdout);
+        // A terminal and `2>&1` put a traceback or the reason for an abort on stdout, and Java lists
+        // its threads there.
+        if faults
+            .last()
+            .is_none_or(|fault| fault.kind == FaultKind::Abort)
+        {
+            faults = parse::faults(&[&seen.stdout[..], b"\n", &seen.stderr].concat());
         }
         if let (Some(fault), Status::Exceeded(_)) = (faults.last_mut(), seen.status)
             && fault.kind == FaultKind::Abort

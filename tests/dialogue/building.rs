@@ -66,3 +66,37 @@ fn a_windows_symbol_that_we_lack_is_unjudged_and_a_mistake_is_not() {
     let submission = folder(&[("main.c", "int main(void) { return MAX_SIZE; }")]);
     grade("board-builder", submission.path(), &[]).assert(1, &["0 / 20", "MAX_SIZE"]);
 }
+
+#[test]
+fn an_uncaught_exception_in_a_dialogue_is_named_with_its_line() {
+    let source = "#include <iostream>
+int main() {
+    std::string size;
+    std::cout << \"Size: \", std::cin >> size;
+    return size.at(99);
+}";
+    let submission = folder(&[("a.cpp", source)]);
+    let place = ["a.cpp:5, in main: throws an exception that nothing catches, std::out_of_range"];
+    grade("board-builder", submission.path(), PLAIN_RUN).assert(1, &place);
+}
+
+#[test]
+fn a_source_that_fails_among_several_is_a_failed_build_with_its_error() {
+    let submission = folder(&[
+        (
+            "main.cpp",
+            "int one(), two(), three();\nint main() { return one() + two() + three(); }",
+        ),
+        ("one.cpp", "int one() { return 1; }"),
+        ("it's two.cpp", "int two() { return 2 }"),
+        ("three.cpp", "int three() { return 3; }"),
+    ]);
+    let graded = grade("board-builder", submission.path(), &[]);
+    graded.assert(1, &["NOT BUILT", "it's two.cpp:1"]);
+    assert_eq!(
+        graded.text.matches("expected").count(),
+        1,
+        "{}",
+        graded.text
+    );
+}

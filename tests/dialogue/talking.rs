@@ -190,3 +190,47 @@ fn the_one_form_that_a_program_takes_is_found_by_trial() {
     let submission = folder(&[("a.c", source)]);
     grade("board-builder", submission.path(), &["--only", "size/wide"]).assert(0, &[]);
 }
+
+#[test]
+fn a_crash_after_saving_some_of_the_words_is_unjudged() {
+    let source = r#"
+        #include <stdio.h>
+        #include <stdlib.h>
+        int main(void) {
+            char line[99];
+            printf("Size: "), fflush(stdout), fgets(line, 99, stdin);
+            FILE *board = fopen("b.txt", "w");
+            fputs(line, board);
+            for (int n = 0; printf("Instruction: "), fflush(stdout), fgets(line, 99, stdin) && line[1] > 'Z'; n++)
+                if (n < 3) fputs(line, board);
+            fclose(board), abort();
+        }"#;
+    let submission = folder(&[("a.c", source)]);
+    grade("board-builder", submission.path(), &[]).assert(2, &["UNJUDGED", "SIGABRT"]);
+}
+
+#[test]
+fn one_bare_prompt_serves_a_menu_and_then_other_questions() {
+    let source = r#"
+        #include <stdio.h>
+        #include <stdlib.h>
+        char line[99], word[99];
+        char *ask(char *question) {
+            printf("%s\nInput: ", question), fflush(stdout);
+            if (!fgets(line, 99, stdin)) exit(1);
+            return line;
+        }
+        int main(void) {
+            while (*ask("Create a board (c)\nExit (e)") != 'c') {}
+            FILE *board = fopen("b.txt", "w");
+            fputs(ask("What size?"), board);
+            while (ask("Which instruction? Type 0 to finish.")[0] != '0') {
+                sprintf(word, "%s", line);
+                printf("Is that correct? (y to keep it)\n"), fflush(stdout);
+                if (getchar() == 'y') fputs(word, board), getchar();
+            }
+            return fclose(board);
+        }"#;
+    let submission = folder(&[("a.c", source)]);
+    grade("board-builder", submission.path(), PLAIN_RUN).assert(0, &[]);
+}

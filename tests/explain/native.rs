@@ -154,3 +154,21 @@ int main(void) {
         "`word` is declared at s.c:3"
     );
 }
+
+#[test]
+fn an_overrun_that_a_passing_case_survives_is_blamed_for_a_crash_in_the_arrays_function() {
+    let rig = wanting_ok(&["s", "l"]);
+    let program = "#include <stdio.h>
+int main(void) {
+    volatile char word[4], *letters = word;
+    volatile int at = 4, is_long = getchar() == 'l';
+    letters[at] = 0;
+    return puts(is_long ? (char *) (long) (at - 4) : \"ok\") < 0;
+}
+";
+    rig.write("s.c", program);
+    assert_eq!(
+        summaries(&places(&rig, "s.c"))[1],
+        "s.c:5 main out_of_bounds"
+    );
+}

@@ -1,6 +1,6 @@
 //! Plays a submission's cases for the grader.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
@@ -79,16 +79,18 @@ struct ScrabbleSession<'a> {
 #[derive(Default)]
 struct PlainRuns {
     known: Calibration,
-    /// If none passed: each one's name, its picks and its play.
-    failures: Vec<(String, Picks, Play)>,
+    /// If none passed: each one's play, by its name.
+    failures: BTreeMap<String, Play>,
 }
 
-/// What the runs that were judged have in them to warn of.
+/// What is remembered of the runs that were judged.
 #[derive(Default)]
 struct Seen {
     rules: BTreeSet<usize>,
     /// The cases that passed in spite of a read past the end of a vector.
     out_of_bounds: BTreeSet<String>,
+    /// For each case, which of its scripts was reported, and with which picks.
+    reported: BTreeMap<String, (usize, Picks)>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -114,38 +116,41 @@ impl Session for ScrabbleSession<'_> {
         };
         let plain_runs = self.plain_runs(runner)?;
         let known = &plain_runs.known;
-        let (start, most_runs) = match plain_runs
-            .failures
-            .iter()
-            .find(|(name, ..)| *name == case.name)
-        {
-            Some((.., play)) if program.files() == self.first_build => return Ok(play.clone()),
-            Some((_, picks, _)) => (picks.clone(), 1),
-            None if known.picks.is_empty() => (Picks::new(), RUNS_TO_CALIBRATE),
-            None => (Picks::new(), RUNS_ONCE_KNOWN),
+        let scripts = Script::read_all(script)?;
+        let judge = |script| Judge {
+            runner,
+            script,
+            known,
+        };
+        // Another build is run to explain a failure, so it repeats just the run that was reported.
+        let reported = lock(&self.seen).reported.get(&case.name).cloned();
+        if let Some((index, picks)) = reported.filter(|_| program.files() != self.first_build) {
+            let searched = judge(&scripts[index]).search(picks, 1)?;
+            return Ok(self.report(&searched.best, index, &runner, None));
+        }
+        if let Some(play) = plain_runs.failures.get(&case.name) {
+            return Ok(play.clone());
+        }
+        let most_runs = match known.picks.is_empty() {
+            true => RUNS_TO_CALIBRATE,
+            false => RUNS_ONCE_KNOWN,
         };
         let mut attempts = Vec::new();
-        for script in &Script::read_all(script)? {
-            let searched = Judge {
-                runner,
-                script,
-                known,
-            }
-            .search(start.clone(), most_runs)?;
+        for (index, script) in scripts.iter().enumerate() {
+            let searched = judge(script).search(Picks::new(), most_runs)?;
             if searched.passes() || searched.best.judgement.is_proven {
-                return Ok(self.report(&searched.best, &runner, None));
+                return Ok(self.report(&searched.best, index, &runner, None));
             }
             attempts.push(searched.best);
         }
         // One script that could not look clears the program. One that was unclear does not.
-        let telling = attempts
-            .iter()
-            .min_by_key(|attempt| match attempt.judgement.conclusion {
-                Conclusion::Unchecked(_) => 0,
-                Conclusion::Unclear(_) => 2,
-                _ => 1,
-            });
-        Ok(self.report(telling.unwrap_or(&attempts[0]), &runner, None))
+        let rank = |&index: &usize| match attempts[index].judgement.conclusion {
+            Conclusion::Unchecked(_) => 0,
+            Conclusion::Unclear(_) => 2,
+            _ => 1,
+        };
+        let telling = (0..attempts.len()).min_by_key(rank).unwrap_or(0);
+        Ok(self.report(&attempts[telling], telling, &runner, None))
     }
 
     fn warnings(&self) -> Vec<String> {
@@ -186,21 +191,24 @@ impl ScrabbleSession<'_> {
                     let judge = plain.judge(runner, &result.known);
                     let remedy =
                         (Some(index) == first_unclear).then(|| advice::remedy(&judge, attempt));
-                    let play = self.report(attempt, &judge.runner, remedy.transpose()?);
-                    (result.failures).push((
-                        plain.case.name.clone(),
-                        attempt.run.picks.clone(),
-                        play,
-                    ));
+                    let play = self.report(attempt, 0, &judge.runner, remedy.transpose()?);
+                    result.failures.insert(plain.case.name.clone(), play);
                 }
             }
         }
         Ok(stored.insert(Arc::new(result)).clone())
     }
 
-    fn report(&self, attempt: &Attempt, runner: &Runner, remedy: Option<String>) -> Play {
+    fn report(
+        &self,
+        attempt: &Attempt,
+        script: usize,
+        runner: &Runner,
+        remedy: Option<String>,
+    ) -> Play {
         let Attempt { run, judgement } = attempt;
         let mut seen = lock(&self.seen);
+        (seen.reported).insert(runner.case.name.clone(), (script, run.picks.clone()));
         seen.rules
             .extend(run.log.waits.iter().map(|wait| wait.rule));
         if judgement.conclusion.passes() && reads_out_of_bounds(&run.observation.stdout) {

@@ -7,6 +7,7 @@ mod precompile;
 mod rewrite;
 mod symbols;
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -40,11 +41,16 @@ pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &c::Plan, files: &[PathB
         plan,
         prelude: recipe.prelude.as_ref().map(|name| stand_ins.join(name)),
         precompiled: None,
+        ready: BTreeMap::new(),
         stand_ins,
     };
     if let Some(prelude) = compiler.prelude.as_ref().filter(|_| precompile::pays(plan)) {
         let flags = compiler.flags(&dialect::USUAL_CPP, None);
         compiler.precompiled = precompile::header(dir, prelude, &own_code, flags)?;
+    }
+    if compiler.precompiled.is_some() {
+        let flags = compiler.flags(&dialect::USUAL_CPP, compiler.precompiled.as_ref());
+        compiler.ready = plan.compile_ahead(dir, &flags)?;
     }
     let mut has_failed = false;
     let start = plan.link(dir, &recipe.flags, |dir, source| {
@@ -72,10 +78,16 @@ struct Compiler<'a> {
     prelude: Option<PathBuf>,
     /// A header that takes the prelude's place in the usual dialect.
     precompiled: Option<PathBuf>,
+    /// The sources that were compiled ahead, with their warnings.
+    ready: BTreeMap<PathBuf, (c::Object, Vec<u8>)>,
 }
 
 impl Compiler<'_> {
     fn compile(&self, dir: &mut BuildDir, source: &Path) -> c::Compiled {
+        if let Some((object, warnings)) = self.ready.get(source) {
+            dir.log.extend(warnings);
+            return Ok(Some(object.clone()));
+        }
         let (usual, others) = dialect::of(Language::of(source));
         let first = (usual, self.precompiled.as_ref().or(self.prelude.as_ref()));
         let retries = others.iter().map(|other| (other, self.prelude.as_ref()));

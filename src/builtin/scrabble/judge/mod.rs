@@ -20,7 +20,7 @@ use super::board::{Board, Field, Step};
 use super::rules::Value;
 use super::runner::Run;
 use super::script::{Aspect, Expect, Task};
-use super::talk::{Halt, Log, reads_out_of_bounds};
+use super::talk::{Halt, Log, Wait, reads_out_of_bounds};
 use crate::run::GradeError;
 use crate::run::dialogue::pattern::Pattern;
 use crate::sandbox::Status;
@@ -134,8 +134,13 @@ impl Judge<'_> {
         // A fault that is seen part of the way through is not blamed on a later crash.
         let is_earlier = matches!(&evidence, Evidence::Wrong(it) if it.shown_until.is_some());
         let broke = run.ended_badly() && !is_excused && !is_earlier;
+        // A builder that saved a board has done most of its job, and we may have misled it.
+        let repeats = |wait: &Wait| self.runner.dialogue.rules[wait.rule].is_again();
         let provoked = self.is_calibrating()
-            && (log.complaints().next().is_some() || (ended_input && !offers_end_of_input(log)));
+            && (log.complaints().next().is_some()
+                || log.waits.iter().any(repeats)
+                || !run.saved.is_empty()
+                || (ended_input && !offers_end_of_input(log)));
 
         match (evidence, log.doubt()) {
             _ if log.waits.is_empty() && !run.ended_badly() => Conclusion::Silent,

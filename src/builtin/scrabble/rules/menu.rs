@@ -34,6 +34,8 @@ pub struct Menu {
     pub distance: usize,
     /// Whether it is all on one line, where it may only be explaining a prompt.
     pub inline: bool,
+    /// Whether it lists a shell's commands.
+    pub is_shell: bool,
 }
 
 impl Menu {
@@ -54,6 +56,7 @@ impl Menu {
         let menu = Menu {
             distance: by_line.iter().position(|entries| !entries.is_empty())?,
             inline: by_line.iter().filter(|entries| !entries.is_empty()).count() == 1,
+            is_shell: false,
             entries: by_line.into_iter().rev().flatten().collect(),
         };
         (menu.entries.len() > 1).then_some(menu)
@@ -85,6 +88,7 @@ impl Menu {
         });
         (described.len() > 2).then(|| Menu {
             entries: named.chain(described.iter().cloned()).collect(),
+            is_shell: true,
             ..Menu::default()
         })
     }
@@ -130,6 +134,10 @@ fn entries(line: &str) -> Vec<Entry> {
     static KEY_LAST: LazyLock<Pattern> = LazyLock::new(|| {
         Pattern::fixed(r"(?P<label>[a-z][a-z ]+?) *(?:[(\[]|[->.]+ *)(?P<key>\d)(?:[)\]]| *$)")
     });
+    /// `Play (p)`, alone on its line: within one, it may be a hint such as `Line (A)`.
+    static LETTER_LAST: LazyLock<Pattern> = LazyLock::new(|| {
+        Pattern::fixed(r"^\W*(?P<label>[a-z][a-z ]+?) +[(\[](?P<key>[a-z])[)\]][ |]*$")
+    });
 
     let whole = |pattern: &Pattern, prefix: bool| -> Vec<Entry> {
         let found = pattern.find_all(line);
@@ -159,7 +167,11 @@ fn entries(line: &str) -> Vec<Entry> {
         .collect();
     key_first
         .filter(|entries| !entries.is_empty())
-        .unwrap_or_else(|| [whole(&KEY_TOLD, false), whole(&KEY_LAST, false)].concat())
+        .unwrap_or_else(|| {
+            [&KEY_TOLD, &KEY_LAST, &LETTER_LAST]
+                .map(|form| whole(form, false))
+                .concat()
+        })
 }
 
 #[cfg(test)]
@@ -189,6 +201,8 @@ mod tests {
             assert_eq!(keys(text), "1=play 2=quit", "{text}");
         }
         assert_eq!(keys("[P]lay, [Q]uit"), "p=play q=quit");
+        assert_eq!(keys("Play (p)\nQuit (q)\nInput: "), "p=play q=quit");
+        assert_eq!(keys("Horizontal (H) or vertical (V): "), "");
         assert_eq!(keys("Player 1, your move (such as Ak): "), "");
     }
 

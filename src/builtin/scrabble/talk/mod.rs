@@ -213,6 +213,15 @@ impl<'a> Talk<'a> {
         let commands = is_help.then(|| Menu::of_commands(screen)).flatten();
         if let Some(menu) = commands.or_else(|| Menu::find(screen)) {
             self.menus.insert(line.into(), menu);
+        } else if self
+            .log
+            .waits
+            .last()
+            .is_some_and(|last| last.prompt.line == line)
+        {
+            // A prompt that follows itself, such as `Input:`, serves other questions too.
+            self.menus
+                .retain(|known, menu| known != line || menu.is_shell);
         }
         self.menus.get(line).cloned()
     }

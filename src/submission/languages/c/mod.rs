@@ -7,7 +7,7 @@ mod read;
 use std::ffi::OsString;
 use std::path::Path;
 
-pub use plan::{Compiled, LENIENT_C, Plan, duplicate_symbol, usual_flags};
+pub use plan::{Compiled, LENIENT_C, Object, Plan, duplicate_symbol, usual_flags};
 pub use read::read;
 
 use crate::submission::build_dir::{BuildDir, Made};

@@ -1,6 +1,6 @@
 //! The files of one C or C++ program, and how they are compiled and linked.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -164,6 +164,41 @@ impl Plan {
         language: Language,
         flags: &[OsString],
     ) -> Compiled {
+        let (args, object) = self.arguments(dir, source, language, flags);
+        let compiler = dir.need(language.tools())?;
+        Ok(dir.run(&compiler, args, Path::new(""))?.then_some(object))
+    }
+
+    /// Compiles the C++ sources that every link needs, two at a time. Each one that compiled comes
+    /// with its warnings. The others are left to [`compile`](Self::compile), for their errors.
+    pub fn compile_ahead(
+        &self,
+        dir: &mut BuildDir,
+        flags: &[OsString],
+    ) -> Result<BTreeMap<PathBuf, (Object, Vec<u8>)>, SubmissionError> {
+        let sources = [&self.main].into_iter().chain(&self.others[0]);
+        let sources: Vec<_> = sources
+            .filter(|source| Language::of(source) == Some(Language::Cpp))
+            .collect();
+        let (steps, objects): (Vec<_>, Vec<_>) = (sources.iter())
+            .map(|source| self.arguments(dir, source, Language::Cpp, flags))
+            .unzip();
+        let compiler = dir.need(Language::Cpp.tools())?;
+        let logs = dir.run_in_pairs(&compiler, &steps)?;
+        let made = sources.into_iter().zip(objects).zip(logs);
+        let made =
+            made.filter_map(|((source, object), log)| Some((source.clone(), (object, log?))));
+        Ok(made.collect())
+    }
+
+    /// The compiler's arguments, and the object that they make.
+    fn arguments(
+        &self,
+        dir: &mut BuildDir,
+        source: &Path,
+        language: Language,
+        flags: &[OsString],
+    ) -> (Vec<OsString>, Object) {
         let mut args = usual_flags(language);
         let mut folders: Vec<_> = self.header_folders.iter().collect();
         folders.sort_by_key(|folder| paths::distance(paths::folder_of(source), folder));
@@ -187,9 +222,7 @@ impl Plan {
         let is_c = language == Language::C;
         args.push(if is_c { "-xc" } else { "-xc++" }.into());
         args.extend(["-c".into(), source.into(), "-o".into(), path.clone().into()]);
-        let compiler = dir.need(language.tools())?;
-        let compiled = dir.run(&compiler, args, Path::new(""))?;
-        Ok(compiled.then_some(Object { path, language }))
+        (args, Object { path, language })
     }
 
     /// Links the program, and calls `compile` once for each source as it comes to be needed.
