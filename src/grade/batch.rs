@@ -181,7 +181,14 @@ impl Ending<'_> {
                 _ => return Ok(Finding::of_status(status, &self.limits)),
             }
         }
-        Ok(None)
+        // A line runs valgrind for its report, which no answer holds unless the case states one.
+        let wants_no_report = self.batch.expected.stderr.is_none()
+            && self.batch.expected.stderr_lines.is_none()
+            && stated.is_none_or(|stated| stated == 0)
+            && (self.batch.run.as_ref()).is_some_and(|line| line.contains("valgrind"));
+        Ok(wants_no_report
+            .then(|| memcheck::reported_in(&run.seen.stderr))
+            .flatten())
     }
 
     fn diagnose(&self, run: &Run, status: Status) -> Option<Diagnosis> {

@@ -1,8 +1,10 @@
-//! Runs a case under valgrind, where the machine has it.
+//! Runs a case under valgrind, where the machine has it, and reads what valgrind reports.
 
 use std::ffi::OsString;
 use std::fs;
 use std::time::Duration;
+
+use regex::regex;
 
 use super::finding::Finding;
 use super::report::Verdict;
@@ -86,6 +88,17 @@ pub fn run(
     Ok((seen, finding))
 }
 
+/// The first error that valgrind reported when a case's own shell line ran it.
+pub fn reported_in(stderr: &[u8]) -> Option<Finding> {
+    let error = regex!(
+        r"(?m)^==[0-9]+== (Invalid (read|write|free)|Conditional jump|Use of uninit|Syscall param|Mismatched free|Source and destination overlap|.* are definitely lost in)"
+    );
+    let log = text::decode(stderr);
+    Some(memory_error(&error_lines(
+        &log[error.find(&log)?.start()..],
+    )))
+}
+
 fn gave_up(log: &str) -> bool {
     let signs = [
         "valgrind:",
@@ -96,25 +109,25 @@ fn gave_up(log: &str) -> bool {
     signs.iter().any(|sign| log.contains(sign))
 }
 
-/// The first error's lines, without the process id and addresses, which change from run to run.
 fn first_error(log: &str) -> Option<Vec<String>> {
-    let (_, error) = log.split_once(MARKER)?;
-    let lines = error
-        .lines()
-        .skip(1)
-        .filter_map(|line| line.splitn(3, "==").nth(2));
+    let (_, marked) = log.split_once(MARKER)?;
+    Some(error_lines(marked.split_once('\n').unwrap_or_default().1))
+}
+
+/// The lines of the error that a log starts with, without the process id and addresses, which
+/// change from run to run.
+fn error_lines(log: &str) -> Vec<String> {
+    let lines = log.lines().filter_map(|line| line.splitn(3, "==").nth(2));
     let tidy = |line: &str| {
         let words = line
             .split_whitespace()
             .filter(|word| !word.starts_with("0x"));
         words.collect::<Vec<_>>().join(" ")
     };
-    Some(
-        lines
-            .map(tidy)
-            .take_while(|line| !line.is_empty())
-            .collect(),
-    )
+    lines
+        .map(tidy)
+        .take_while(|line| !line.is_empty())
+        .collect()
 }
 
 fn memory_error(lines: &[String]) -> Finding {

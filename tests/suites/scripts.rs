@@ -1,6 +1,6 @@
 //! Tests that are shell scripts, and `N.run` folders.
 
-use crate::support::Rig;
+use crate::support::{Rig, has_tool};
 
 const FLAG: &str = "--scripts 't*=t*.B'";
 
@@ -96,4 +96,19 @@ fn run_files_that_cannot_be_honoured_are_refused_by_name() {
 fn an_input_that_the_line_does_not_name_is_its_stdin() {
     let rig = Rig::with(&[("1.run", "./p"), ("1.in", "a\n"), ("1.out", "a\n")]);
     assert_eq!(rig.score("suite", "cat"), "1/1");
+}
+
+#[test]
+fn an_error_that_a_scripts_valgrind_reports_fails_the_case() {
+    if !has_tool("valgrind") {
+        return;
+    }
+    let rig = Rig::with(&[("t1", "valgrind -q ./p; echo done"), ("t1.B", "done\n")]);
+    let program =
+        "#include <stdlib.h>\nint main(void) { volatile char *b = malloc(1); b[AT] = 0; }";
+    rig.write("good/p.c", program.replace("AT", "0"));
+    rig.write("bad/p.c", program.replace("AT", "1"));
+    rig.text(&format!("grade suite good {FLAG}"), 0);
+    let report = rig.text(&format!("grade suite bad {FLAG}"), 1);
+    assert!(report.contains("Invalid write of size 1"), "{report}");
 }
