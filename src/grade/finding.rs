@@ -13,6 +13,8 @@ pub struct Finding {
     /// A way of being wrong that other cases may share.
     pub symptom: Option<Symptom>,
     pub not_graded: Option<NotGraded>,
+    /// Whether it is a wrong answer from a run whose bounds checks saw nothing.
+    pub kept_in_bounds: bool,
 }
 
 /// Why a case says nothing of the program.
@@ -45,6 +47,7 @@ impl Finding {
             failure,
             symptom: None,
             not_graded: None,
+            kept_in_bounds: false,
         }
     }
 

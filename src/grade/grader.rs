@@ -222,15 +222,16 @@ impl<'a> Grader<'a> {
             .map(|session| session.warnings())
             .unwrap_or_default();
 
-        let counts = |(case, judged): (&&Case, &Judged)| {
+        let is_worth_a_build = |(case, judged): (&&Case, &Judged)| {
             judged.finding.verdict.is_failure()
+                && !judged.finding.kept_in_bounds
                 && (self.is_scored(case) || self.rubric.max_score == 0.0)
         };
         let has_time = self
             .options
             .deadline
             .is_none_or(|deadline| Instant::now() + TIME_TO_EXPLAIN < deadline);
-        if self.options.explain && has_time && cases.iter().zip(&results).any(counts) {
+        if self.options.explain && has_time && cases.iter().zip(&results).any(is_worth_a_build) {
             places::find(&self.judge, &candidate, &cases, &mut results);
         }
         let mut report = self.report(name, zeroed.map_or(Outcome::Scored(0.0), Outcome::Zeroed));

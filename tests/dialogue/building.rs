@@ -8,7 +8,9 @@ const MAIN: &str = r#"#include "board.h"
 #ifdef _WIN32
 #include <windows.h>
 #endif
+bool lacks_its_return() {}
 void main() {
+    lacks_its_return();
     if (!(char)isalpha('a') || rand() != 41 || GetKeyState(VK_RETURN)) return;
     Concurrency::wait(60000);
     Sleep(60000);

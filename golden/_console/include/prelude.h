@@ -1,6 +1,12 @@
 // Forced into every C++ source: makes a program written for a Windows console behave here.
 #pragma once
 
+// A function that lacks its `return` went back to its caller under the compilers of the day. From
+// version 13, GCC makes it crash.
+#if __GNUC__ >= 13
+#pragma GCC optimize("no-unreachable-traps")
+#endif
+
 // A read past the end of a vector is reported to gridmark, and the program goes on. This must come
 // before the containers are included.
 #if __has_include(<debug/assertions.h>)

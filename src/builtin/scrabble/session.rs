@@ -211,7 +211,8 @@ impl ScrabbleSession<'_> {
         (seen.reported).insert(runner.case.name.clone(), (script, run.picks.clone()));
         seen.rules
             .extend(run.log.waits.iter().map(|wait| wait.rule));
-        if judgement.conclusion.passes() && reads_out_of_bounds(&run.observation.stdout) {
+        let out_of_bounds = reads_out_of_bounds(&run.observation.stdout);
+        if judgement.conclusion.passes() && out_of_bounds {
             seen.out_of_bounds.insert(runner.case.name.clone());
         }
         let mut screens = run.log.transcript.len();
@@ -244,6 +245,7 @@ impl ScrabbleSession<'_> {
             observation: run.observation.clone(),
             transcript: run.log.transcript.render_until(screens),
             result,
+            out_of_bounds,
         }
     }
 }

@@ -48,6 +48,8 @@ pub struct Play {
     /// What was printed, without colours, and what was typed, between `«` and `»`.
     pub transcript: String,
     pub result: PlayResult,
+    /// Whether the program was seen to index a container past its end.
+    pub out_of_bounds: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

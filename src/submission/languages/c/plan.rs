@@ -169,14 +169,17 @@ impl Plan {
         Ok(dir.run(&compiler, args, Path::new(""))?.then_some(object))
     }
 
-    /// Compiles the C++ sources that every link needs, two at a time. Each one that compiled comes
+    /// Compiles the C++ sources that the link is likely to need, two at a time. Each one that compiled comes
     /// with its warnings. The others are left to [`compile`](Self::compile), for their errors.
     pub fn compile_ahead(
         &self,
         dir: &mut BuildDir,
         flags: &[OsString],
     ) -> Result<BTreeMap<PathBuf, (Object, Vec<u8>)>, SubmissionError> {
-        let sources = [&self.main].into_iter().chain(&self.others[0]);
+        let [own, shared, _] = &self.others;
+        // A few shared sources are nearly always needed too. Many may be another project's.
+        let shared = shared.iter().filter(|_| shared.len() <= own.len());
+        let sources = [&self.main].into_iter().chain(own).chain(shared);
         let sources: Vec<_> = sources
             .filter(|source| Language::of(source) == Some(Language::Cpp))
             .collect();
