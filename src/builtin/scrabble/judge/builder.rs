@@ -14,6 +14,7 @@ pub fn examine(script: &Script, run: &Run, rows: u32, cols: u32) -> Evidence {
         (board.words).retain(|word| !script.steps.contains(&Step::Spare(word.clone())));
         (name, board)
     });
+    let is_named = |file: &str| is_named(file, run);
     let best = saved.max_by_key(|(name, got)| (*got == want, got.words.len(), is_named(name)));
     let builder = Builder { script, run, want };
 
@@ -210,9 +211,12 @@ fn boards_differ(message: String, want: &Board, got: &Board) -> Difference {
     Difference::new(message, want, got)
 }
 
-fn is_named(file: &str) -> bool {
+fn is_named(file: &str, run: &Run) -> bool {
     // A program that asks for the name after its input has ended for good gets an empty one.
-    file.to_lowercase().contains(NAME) || file.starts_with('.')
+    let none_was_typed = [Value::Name, Value::File]
+        .iter()
+        .all(|name| run.log.times_typed(name) == 0);
+    file.to_lowercase().contains(NAME) || (file.starts_with('.') && none_was_typed)
 }
 
 /// The swap with which a run saved all its words.
