@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -125,15 +126,16 @@ impl<'a> Searcher<'a> {
         let (started, round) = (Instant::now(), 4 * rayon::current_num_threads() as u64);
         let (mut next, mut end) = (0, self.search.most_inputs);
         let (mut failures, mut searched) = (Vec::<Failure>::new(), None);
+        let (ran, numbers_run) = mpsc::channel();
         while next < end && (next == 0 || started.elapsed() < self.search.time) {
             let numbers = next..end.min(next + round);
             next = numbers.end;
             let attempt = |number| {
-                Some(
-                    self.try_out(number, &failures)
-                        .transpose()?
-                        .map(|failure| (number, failure)),
-                )
+                let failure = self.trial(number).transpose()?.and_then(|trial| {
+                    ran.send(number).ok();
+                    self.try_out(trial, number, &failures)
+                });
+                Some(failure.transpose()?.map(|failure| (number, failure)))
             };
             if let Some((number, failure)) = numbers
                 .into_par_iter()
@@ -149,6 +151,8 @@ impl<'a> Searcher<'a> {
             }
         }
         let searched = searched.unwrap_or(started.elapsed());
+        // Threads run ahead of a failure, and the count must not depend on how far.
+        let tried: HashSet<u64> = numbers_run.try_iter().filter(|&n| n < next).collect();
         let time_each = LONGEST_SHRINK / failures.len().max(1) as u32;
         let shrunk = failures
             .into_iter()
@@ -163,7 +167,7 @@ impl<'a> Searcher<'a> {
         });
         let mut all = all.into_iter();
         Ok(Hunt {
-            tried: next,
+            tried: tried.len() as u64,
             searched,
             found: all.next(),
             others: all.collect(),
@@ -189,10 +193,12 @@ impl<'a> Searcher<'a> {
     }
 
     /// The failure on the input of this number, unless it is one of those `known`.
-    fn try_out(&self, number: u64, known: &[Failure]) -> Result<Option<Failure<'a>>, GradeError> {
-        let Some(trial) = self.trial(number)? else {
-            return Ok(None);
-        };
+    fn try_out(
+        &self,
+        trial: Trial<'a>,
+        number: u64,
+        known: &[Failure],
+    ) -> Result<Option<Failure<'a>>, GradeError> {
         // The sanitizers cost several plain runs, so a generator's recipes get them every other turn.
         let turn = number / self.trials.recipes.len() as u64;
         let watch_memory = matches!(trial.origin, Origin::Suite(_)) || turn.is_multiple_of(2);

@@ -79,7 +79,8 @@ fn say_untested(what: &str) {
     let mut said = SAID.lock().unwrap();
     if !said.iter().any(|earlier| earlier == what) {
         said.push(what.to_owned());
-        writeln!(io::stderr(), "NOT TESTED on this kernel: {what}").unwrap();
+        let line = format!("NOT TESTED on this kernel: {what}\n");
+        io::stderr().write_all(line.as_bytes()).unwrap();
     }
 }
 
