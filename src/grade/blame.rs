@@ -45,8 +45,7 @@ pub fn causes(suite: &Suite, mut failures: Vec<Failed>) -> Vec<Cause> {
     for failed in fresh {
         let alike = (0..entries.len())
             .filter(|&index| entries[index].iter().any(|other| other.is_like(&failed)));
-        let likeliest =
-            alike.max_by_key(|&index| (entries[index][0].sign().is_none(), entries[index].len()));
+        let likeliest = alike.max_by_key(|&index| resemblance(&failed, &entries[index]));
         join(&mut entries, likeliest, vec![failed]);
     }
     entries.sort_by_key(|entry| entry.iter().map(Failed::rank).min());
@@ -72,6 +71,21 @@ fn join<'a>(entries: &mut Vec<Entry<'a>>, place: Option<usize>, entry: Entry<'a>
         Some(index) => entries[index].extend(entry),
         None => entries.push(entry),
     }
+}
+
+/// Ranks the entries that a fresh failure might join: by the rule that it tries, then by the
+/// options that it shares with all of their cases.
+fn resemblance(fresh: &Failed, entry: &Entry) -> impl Ord + use<> {
+    let first = &entry[0];
+    let tries_rule =
+        (fresh.case.clauses.iter()).any(|clause| first.result.blamed() == Some(clause));
+    let is_shared = |option: &&String| {
+        entry
+            .iter()
+            .all(|failed| failed.options().any(|own| own == *option))
+    };
+    let shared = fresh.options().filter(is_shared).count();
+    (first.sign().is_none(), tries_rule, shared, entry.len())
 }
 
 /// Whether two failures are blamed on one rule, or have none and are to be shown as one.

@@ -54,6 +54,12 @@ impl<'a> Failed<'a> {
         (self.result.scored, self.result.verdict) == (other.result.scored, other.result.verdict)
     }
 
+    /// The arguments that switch something on.
+    pub fn options(&self) -> impl Iterator<Item = &'a String> + use<'a> {
+        let args = self.case.batch().into_iter().flat_map(|batch| &batch.args);
+        args.filter(|arg| arg.starts_with('-'))
+    }
+
     fn place(&self) -> Option<&'a SourcePlace> {
         self.result
             .failure

@@ -131,3 +131,29 @@ fn wrong_answers_under_many_rules_are_one_entry_but_checks_of_invalid_input_stay
         .collect();
     assert_eq!(sizes, [6, 1, 1]);
 }
+
+#[test]
+fn a_failing_fresh_case_joins_the_cause_that_it_is_most_like() {
+    let (rig, source) = (Rig::new(), "Boggle.c");
+    rig.write(
+        source,
+        include_str!("../submissions/boggle/correct/Boggle.c"),
+    )
+    .edit(
+        source,
+        "used[square] = true;",
+        "used[square] = tile != '_';",
+    )
+    .edit(
+        source,
+        "line[length++] = c;",
+        "if (length < 1023) line[length++] = c;",
+    );
+    let report = rig.json("grade boggle Boggle.c --no-explain", 1);
+    let has_fresh = |cause: &&Value| cause["cases"].to_string().contains("fresh/many-paths");
+    let causes = report["causes"].as_array().unwrap();
+    assert_eq!(
+        causes.iter().find(has_fresh).unwrap()["clause"],
+        "reuse.off"
+    );
+}
