@@ -2,7 +2,8 @@
  *
  * A sample submission written for gridmark. It gets the sheet's examples right
  * and has three faults of kinds that students make: -t forgets to mark a blank
- * as used, a word must fit a fixed buffer, and every node has 26 pointers. */
+ * as used, every line is taken to end within the buffer, and every node has 26
+ * pointers. */
 
 #include <ctype.h>
 #include <stdio.h>
@@ -112,7 +113,7 @@ int main(int argc, char *argv[])
     struct trie *root = calloc(1, sizeof(struct trie));
     char word[MAX_WORD];
     while (fgets(word, MAX_WORD, stdin)) {
-        word[strcspn(word, "\n")] = '\0';
+        *strchr(word, '\n') = '\0';
         if (word[0])
             addWord(root, word);
     }
