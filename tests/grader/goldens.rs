@@ -1,6 +1,6 @@
 //! Every golden, scored or not, against the reference binaries.
 
-use crate::support::{Rig, in_checkout, quoted};
+use crate::support::{Rig, in_checkout, is_portable, quoted};
 
 /// Leaves out valgrind, whose verdicts on a reference the audit does not ask for either.
 fn passes_every_case(suite: &str, reference: &str, on_request: &[&str]) {
@@ -28,6 +28,16 @@ fn passes_every_case(suite: &str, reference: &str, on_request: &[&str]) {
     assert!(cases.len() > 20);
 }
 
+/// The back end that cannot see a program wait for input must say so, and give no score.
+fn passes_every_dialogue(suite: &str, reference: &str) {
+    if is_portable() {
+        let why = Rig::new().unjudged(&format!("grade {suite} {}", quoted(reference)));
+        assert!(why.contains("waits for input"), "{why}");
+    } else {
+        passes_every_case(suite, reference, &["reference"]);
+    }
+}
+
 #[test]
 fn the_boggle_reference_passes_every_golden() {
     passes_every_case("boggle", env!("CARGO_BIN_EXE_boggle"), &[]);
@@ -40,20 +50,12 @@ fn the_crossword_reference_passes_every_golden() {
 
 #[test]
 fn the_board_builder_passes_every_golden() {
-    passes_every_case(
-        "board-builder",
-        env!("CARGO_BIN_EXE_board-builder"),
-        &["reference"],
-    );
+    passes_every_dialogue("board-builder", env!("CARGO_BIN_EXE_board-builder"));
 }
 
 #[test]
 fn the_game_passes_every_golden() {
-    passes_every_case(
-        "scrabble-junior",
-        env!("CARGO_BIN_EXE_scrabble-junior"),
-        &["reference"],
-    );
+    passes_every_dialogue("scrabble-junior", env!("CARGO_BIN_EXE_scrabble-junior"));
 }
 
 #[test]
