@@ -163,7 +163,8 @@ impl Ending<'_> {
                 Status::Exited(_) if stated.is_some() && status != run.seen.status => {}
                 // A status of 0 too, since UBSan reports an error and goes on.
                 Status::Exited(_) => match self.diagnose(run, status) {
-                    Some(Diagnosis::Crash(what)) => {
+                    Some(Diagnosis::ThreadCrash(_)) if stated.is_some() => {}
+                    Some(Diagnosis::Crash(what) | Diagnosis::ThreadCrash(what)) => {
                         let message = format!("the program crashed with {what}");
                         return Ok(Some(Finding::new(Verdict::Crash, message)));
                     }
@@ -212,7 +213,7 @@ impl Ending<'_> {
             let mut statuses = [&run.seen.status].into_iter().chain(&run.endings);
             statuses.find_map(|&status| match self.diagnose(run, status)? {
                 Diagnosis::Unjudged(why) => Some(why),
-                Diagnosis::Crash(_) | Diagnosis::OutOfMemory => None,
+                Diagnosis::Crash(_) | Diagnosis::ThreadCrash(_) | Diagnosis::OutOfMemory => None,
             })
         };
         let unprovided = || {

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use super::cause::{Signature, Symptom};
 use super::failed::Failed;
 use super::finding::{Attempt, Finding};
 use super::judge::{Candidate, Judge};
@@ -18,7 +19,7 @@ use super::{blame, places};
 use crate::run::{GradeError, UnitTestRun, run_unit_tests};
 use crate::sandbox::{Sandbox, Status};
 use crate::submission::{Build, Builder, Choices, Program, Staged, Unjudged};
-use crate::suite::{Batch, Case, Suite, UnitTests};
+use crate::suite::{Batch, Case, Format, Suite, UnitTests};
 use crate::text;
 
 /// Failures are explained only if the deadline is at least this far off.
@@ -247,6 +248,7 @@ impl<'a> Grader<'a> {
             .map(failed)
             .filter(|failed| failed.result.verdict.is_failure());
         report.causes = blame::causes(self.suite, failures.collect());
+        report.warnings.extend(doubt_answers(self.suite, &report));
         report.wording = wording;
         report.warnings.extend(warnings.iter().map(text::escape));
         Ok(report)
@@ -330,7 +332,20 @@ impl<'a> Grader<'a> {
     }
 }
 
-/// Where a file's name chose among several programs, only passing cases shows that it chose well.
+/// Editors often save a file without its last newline, and a bare folder cannot say if that is meant.
+fn doubt_answers(suite: &Suite, report: &Report) -> Option<String> {
+    let symptom = Symptom::ExtraFinalNewline;
+    let mut causes = report.causes.iter();
+    let may_be_slip = suite.format == Format::Pairs
+        && causes.any(|cause| cause.signature == Signature::Symptom { symptom });
+    may_be_slip.then(|| {
+        "the suite may be at fault: if its answers lack a final newline by accident, \
+         pass --compare trailing-blanks"
+            .to_owned()
+    })
+}
+
+/// Where the program was a guess, or may need its author's machine, only passing cases settles that.
 fn check_choice(program: &Program, report: &mut Report) -> Result<(), Unjudged> {
     let Some(why) = program
         .doubt()

@@ -10,7 +10,8 @@ pub fn of_output(how: &Compare, want: &[u8], got: &[u8]) -> Option<Symptom> {
     Some(match () {
         _ if matches!(how, Compare::Contains | Compare::Regex) => return None,
         _ if got.is_empty() => return None,
-        _ if want.strip_suffix(b"\n") == Some(got) => Symptom::NoFinalNewline,
+        _ if lacks_final_newline(got, want) => Symptom::NoFinalNewline,
+        _ if lacks_final_newline(want, got) => Symptom::ExtraFinalNewline,
         _ if *text::replace(got, b"\r\n", b"\n") == *want => Symptom::CarriageReturns,
         _ if agree(&Compare::TrailingBlanks) => Symptom::TrailingBlanks,
         _ if want.eq_ignore_ascii_case(got) => Symptom::LetterCase,
@@ -18,6 +19,11 @@ pub fn of_output(how: &Compare, want: &[u8], got: &[u8]) -> Option<Symptom> {
         _ if without_blanks(want).eq(without_blanks(got)) => Symptom::Spacing,
         _ => return None,
     })
+}
+
+/// Whether that is all that `text` lacks of `whole`.
+fn lacks_final_newline(text: &[u8], whole: &[u8]) -> bool {
+    whole.strip_suffix(b"\n") == Some(text) && !text.is_empty() && !text.ends_with(b"\n")
 }
 
 fn without_blanks(text: &[u8]) -> impl Iterator<Item = &u8> {

@@ -65,11 +65,12 @@ impl<'a> Setup<'a> {
             }
             Some(shell)
         } else {
+            workspace.enter(&program.data().working_folder())?;
             None
         };
         workspace.place_files(suite, case)?;
         if shell.is_none() {
-            program.place_data_files(workspace.folder(), &except)?;
+            program.data().place(workspace.folder(), &except)?;
         }
         let setup = Self {
             workspace,

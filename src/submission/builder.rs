@@ -9,11 +9,12 @@ use super::error::{SubmissionError, Unjudged};
 use super::language::{Language, is_code};
 use super::missing::Failure;
 
+use super::data::Data;
 use super::plan::Description;
 use super::program::{Built, Program};
 use super::provide::{self, Provided};
 use super::stage::Staged;
-use super::{control, data, detect, execute};
+use super::{control, detect, execute, portability};
 use crate::sandbox::{Limits, Sandbox};
 use crate::suite::Recipe;
 use crate::text::{self, Keep};
@@ -107,10 +108,11 @@ impl Builder<'_> {
                 description: plan.describe(None),
             });
         };
-        plan.doubt = plan.doubt.or(dir.doubt.take());
+        plan.doubt =
+            (plan.doubt.or(dir.doubt.take())).or_else(|| portability::doubt(&root, &files, recipe));
         let warnings = dir.warnings.iter().map(text::escape).collect();
         let built = Built {
-            data: data::list(&root, &plan.home, &start.executable),
+            data: Data::find(&root, &plan.home, &start.executable),
             recipe: recipe.clone(),
             provided: self.provided.to_vec(),
             unprovided: unprovided.at_run_time,

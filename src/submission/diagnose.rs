@@ -14,6 +14,8 @@ use crate::text;
 pub enum Diagnosis {
     /// What the program died of, such as "an uncaught NameError: name 'x' is not defined". Escaped.
     Crash(String),
+    /// Likewise, but it ended only its thread, and the program went on to exit with status 0.
+    ThreadCrash(String),
     /// The JVM's heap was full, which is how a Java program meets the memory limit.
     OutOfMemory,
     /// It holds only for a case that fails, since a program may do without what it missed.
@@ -31,13 +33,26 @@ impl Program {
         {
             return Some(Diagnosis::OutOfMemory);
         }
-        let excuse = missing(&said, self).or_else(|| self.shut_out(&said));
-        let crash = || {
-            crash(status, &said).map(|cause| {
-                Diagnosis::Crash(text::excerpt(cause.as_bytes(), 1, text::Keep::Start))
-            })
-        };
-        excuse.map(Diagnosis::Unjudged).or_else(crash)
+        let excuse = missing(&said, self)
+            .or_else(|| self.shut_out(&said))
+            .or_else(|| self.misread_data(&said));
+        let shown =
+            |cause: String| text::excerpt(&self.as_at_home(cause.as_bytes()), 1, text::Keep::Start);
+        (excuse.map(Diagnosis::Unjudged))
+            .or_else(|| crash(status, &said).map(shown).map(Diagnosis::Crash))
+            .or_else(|| thread_crash(&said).map(shown).map(Diagnosis::ThreadCrash))
+    }
+
+    /// Python reads a file in the encoding of its machine, which on Windows is not UTF-8.
+    fn misread_data(&self, said: &str) -> Option<Unjudged> {
+        if !said.contains("UnicodeDecodeError: 'utf-8'") {
+            return None;
+        }
+        let name = self.data().in_legacy_encoding()?.display();
+        Some(Unjudged::new(
+            format!("the program may have failed on {name}, which is not UTF-8 as files here are"),
+            "Save that file as UTF-8 in a copy of the submission.",
+        ))
     }
 
     /// For a failed case whose arguments, input or command are `given`: whether it names a
@@ -105,8 +120,27 @@ fn missing(said: &str, program: &Program) -> Option<Unjudged> {
             "Put the course's version of Java first on your PATH. If that refuses it too, it earns 0.",
         ));
     }
+    // A misspelt name gives the same error, so only names that a later Python added count.
+    let added_later = regex!(
+        r"(?:has no attribute|cannot import name) '(batched|pairwise|sumprod|cbrt|exp2|fma|bit_count|removeprefix|removesuffix|override|Self|Never|TypeAlias|TypeIs|StrEnum|UTC|binomialvariate|heap(?:ify|push|pop)_max)'"
+    );
+    if let Some(found) = added_later.captures(said) {
+        return Some(Unjudged::new(
+            format!(
+                "the program may need a newer Python than this machine's, for {}",
+                &found[1]
+            ),
+            "Put the course's version first on your PATH, and grade again.",
+        ));
+    }
+    if said.contains(r#""java.lang.System.console()" is null"#) {
+        return Some(Unjudged::new(
+            "the program uses System.console(), which exists only at a terminal",
+            "Grade it with `talk` cases, or use System.in in a copy of the submission.",
+        ));
+    }
     let lacking = regex!(
-        r"error while loading shared libraries: [^\n]*|Library not loaded: \S+|version `GLIBC\w*_[\d.]+' not found|ImportError: \S+\.so\S*: cannot open shared object file|NoClassDefFoundError: [\w/$]+\n|UnsupportedClassVersionError|HeadlessException|no display name and no \$DISPLAY|Error occurred during initialization of VM|unable to create native thread|LeakSanitizer has encountered a fatal error|Shadow memory range interleaves|ReserveShadowMemoryRange failed"
+        r#"unsupported locale setting|_S_create_c_locale name not valid|Cannot run program "[^"\n]+"|error while loading shared libraries: [^\n]*|Library not loaded: \S+|version `GLIBC\w*_[\d.]+' not found|ImportError: \S+\.so\S*: cannot open shared object file|NoClassDefFoundError: [\w/$]+\n|UnsupportedClassVersionError|HeadlessException|no display name and no \$DISPLAY|Error occurred during initialization of VM|unable to create native thread|LeakSanitizer has encountered a fatal error|Shadow memory range interleaves|ReserveShadowMemoryRange failed"#
     );
     let what = lacking.find(said)?.as_str().trim_end();
     Some(Unjudged::new(
@@ -117,8 +151,7 @@ fn missing(said: &str, program: &Program) -> Option<Unjudged> {
 
 /// Each runtime marks an uncaught error in a way that logging a caught one does not.
 fn crash(status: Status, said: &str) -> Option<String> {
-    // The next command of a pipeline, such as `head`, stopped reading.
-    if said.contains("BrokenPipeError") || said.contains("failed printing to stdout: Broken pipe") {
+    if is_broken_pipe(said) {
         return None;
     }
     let sanitizer = regex!(
@@ -130,28 +163,39 @@ fn crash(status: Status, said: &str) -> Option<String> {
             found.extract::<1>().1[0]
         ));
     }
-    // The error was in a thread or a child process, and the program went on to succeed.
+    // Any error was in a thread or a child process.
     if status == Status::Exited(0) {
         return None;
     }
     if let Some((_, traceback)) = said.rsplit_once(UNCAUGHT) {
-        // The last of a chain of exceptions is the one that was not caught.
-        let last = traceback
-            .rsplit("Traceback (most recent call last):\n")
-            .next()?;
-        let error = last
-            .lines()
-            .find(|line| !line.is_empty() && !line.starts_with(' '));
-        return Some(format!("an uncaught {}", error.unwrap_or("exception")));
+        return Some(python_exception(traceback));
     }
-    let java = regex!(r#"Exception in thread "[^"\n]*" (?:[a-z]\w*\.)*([^\n]+)(?s:.*?)\n\tat "#);
+    let panic = regex!(r"thread '[^'\n]*' (?:\(\d+\) )?panicked at [^\n]*:\d+:\d+:\n(.*)");
+    let panic = (panic.captures(said)).filter(|_| status == Status::Exited(101));
+    thread_crash(said).or(panic.map(|found| format!("a panic: {}", &found[1])))
+}
 
+/// Programs run all of `main` in a thread to get a deep stack. A Rust thread is not looked at, as
+/// its panic prints the same whether or not `join` handles it.
+fn thread_crash(said: &str) -> Option<String> {
+    let java = regex!(r#"Exception in thread "[^"\n]*" (?:[a-z]\w*\.)*([^\n]+)(?s:.*?)\n\tat "#);
     if let Some(found) = java.captures(said) {
         return Some(format!("an uncaught {}", &found[1]));
     }
-    let panic = regex!(r"thread '[^'\n]*' (?:\(\d+\) )?panicked at [^\n]*:\d+:\d+:\n(.*)");
-    let found = panic
-        .captures(said)
-        .filter(|_| status == Status::Exited(101))?;
-    Some(format!("a panic: {}", &found[1]))
+    let python = regex!(r"Exception in thread [^\n]+:\r?\nTraceback ").find(said)?;
+    let traceback = &said[python.start()..];
+    (!is_broken_pipe(traceback)).then(|| python_exception(traceback))
+}
+
+fn python_exception(traceback: &str) -> String {
+    // The last of a chain of exceptions is the one that was not caught.
+    let mut chain = traceback.rsplit("Traceback (most recent call last):\n");
+    let mut lines = chain.next().unwrap_or_default().lines();
+    let error = lines.find(|line| !line.is_empty() && !line.starts_with(' '));
+    format!("an uncaught {}", error.unwrap_or("exception"))
+}
+
+/// The next command of a pipeline, such as `head`, stopped reading.
+fn is_broken_pipe(said: &str) -> bool {
+    said.contains("BrokenPipeError") || said.contains("failed printing to stdout: Broken pipe")
 }

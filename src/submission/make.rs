@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 
 use regex::regex;
 
-use super::build_dir::{BuildDir, FlagEdit, Made};
+use super::build_dir::{BuildDir, Made};
 use super::error::{SubmissionError, Unjudged};
 use super::language::{Language, is_code, is_makefile};
-use super::languages::c::LENIENT_C;
+use super::leniency::Leniency;
 use super::paths;
 use super::source::has_side_name;
 use super::start::{Runtime, Start};
@@ -94,7 +94,7 @@ pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &Plan, files: &[PathBuf]
         goal = None;
         made = run(dir, plan, goal, false)?;
     }
-    if !made && dir.stopped.is_none() && depends_on_toolchain(dir, plan) {
+    if !made && dir.stopped.is_none() {
         made = run_leniently(dir, plan, goal, &rules)?;
     }
 
@@ -178,46 +178,30 @@ fn run(
     dir.run(&make, args, paths::folder_of(&plan.makefile))
 }
 
-/// Whether the errors are ones that an older compiler, or macOS's linker, would not give.
-fn depends_on_toolchain(dir: &BuildDir, plan: &Plan) -> bool {
-    const SIGNS: [&str; 5] = [
-        "multiple definition of",
-        "undefined reference to",
-        "[-Wimplicit-",
-        "[-Wint-conversion]",
-        "[-Wincompatible-pointer-types]",
-    ];
-    SIGNS.iter().any(|words| dir.said(words)) || (dir.said("[-Werror") && !plan.is_instructors)
-}
-
-/// The log stays that of the first run, which is what the student would see here.
+/// Runs it again, if the errors are ones that its author's compiler may not give. The log stays
+/// that of the first run, which is what the student would see here.
 fn run_leniently(
     dir: &mut BuildDir,
     plan: &Plan,
     goal: Option<&str>,
     rules: &str,
 ) -> Result<bool, SubmissionError> {
-    for (name, language) in compilers(rules) {
-        let lenient = if language == Language::C {
-            LENIENT_C.join(" ")
-        } else {
-            String::new()
-        };
-        let dropped = if plan.is_instructors {
-            "-lm"
-        } else {
-            "-Werror*"
-        };
-        let added = format!("{lenient} -Wno-unused-command-line-argument -pthread -lm");
-        dir.wrap(name, FlagEdit { dropped, added })?;
+    let first_log = dir.log.clone();
+    let (mut tried, mut made) = (Vec::new(), false);
+    // One error may hide another. A leniency that was tried before ends the loop.
+    while let Some(leniency) = Leniency::called_for(&dir.log_text(), rules, plan.is_instructors)
+        && !(made || dir.stopped.is_some() || tried.contains(&leniency))
+    {
+        for (name, language) in compilers(rules) {
+            dir.wrap(name, leniency.flag_edit(language))?;
+        }
+        dir.log.clear();
+        made = run(dir, plan, goal, true)?;
+        tried.push(leniency);
     }
-    let log = std::mem::take(&mut dir.log);
-    let made = run(dir, plan, goal, true)?;
-    dir.log = log;
+    dir.log = first_log;
     if made {
-        let warning = "the Makefile fails with this machine's compiler as it stands, so it was \
-                       run with -lm, -fcommon and no warnings as errors";
-        dir.warnings.push(warning.to_owned());
+        dir.warnings.extend(tried.iter().map(Leniency::warning));
     }
     Ok(made)
 }

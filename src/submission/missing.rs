@@ -128,17 +128,17 @@ impl Failure<'_> {
 
     fn other_platform(&self) -> Option<Unjudged> {
         let unknown = regex!(
-            r"undefined reference to `(\w+)'|[‘'](\w+)[’'] was not declared|undeclared identifier '(\w+)'"
+            r"undefined reference to `(\w+)'|[‘'](\w+)[’'] (?:was not declared|does not name a type|has not been declared)|(?:undeclared identifier|unknown type name) [‘'](\w+)"
         );
         let theirs = regex!(
-            r"^(?:(?:[fs]?scanf|[fs]?printf|gets|fopen|strn?cpy|strn?cat|strtok|memcpy|localtime)_s|_?(?:itoa|strrev|strlwr|strupr|strn?icmp|strcmpi|getche?|kbhit)|strlcpy|strlcat|fgetln|arc4random\w*)$"
+            r"^(?:(?:[fs]?scanf|[fs]?printf|gets|fopen|strn?cpy|strn?cat|strtok|memcpy|localtime)_s|_?(?:itoa|strrev|strlwr|strupr|strn?icmp|strcmpi|getche?|kbhit)|strlcpy|strlcat|fgetln|arc4random\w*|__int(?:8|16|32|64)|_?TCHAR|_tmain)$"
         );
-        let name = self.found(unknown).find(|name| theirs.is_match(name))?;
+        let void_main = regex!(r"[‘'](?:::)?main[’'] must return [‘']int").is_match(self.log);
+        let name = self.found(unknown).find(|name| theirs.is_match(name));
+        let name = name.or(void_main.then_some("`void main` in C++"))?;
         Some(Unjudged::new(
-            format!(
-                "the program calls {name}, which Windows or macOS has and this machine's C library lacks"
-            ),
-            "Replace that call in a copy of the submission, or grade it on that system.",
+            format!("the program uses {name}, which Windows or macOS has and this machine lacks"),
+            "Replace it in a copy of the submission, or grade it on that system.",
         ))
     }
 

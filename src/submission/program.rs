@@ -1,6 +1,5 @@
 //! A program that is ready to run.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::io;
@@ -8,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::added::Added;
+use super::data::Data;
 use super::error::Unjudged;
 use super::language::{Language, is_header};
 use super::languages::java;
@@ -42,8 +42,7 @@ pub(super) struct Built {
     pub provided: Vec<Provided>,
     /// Absolute paths that its code names, and that it cannot reach.
     pub unprovided: Vec<PathBuf>,
-    /// Each data file, by its name in the working folder.
-    pub data: BTreeMap<PathBuf, PathBuf>,
+    pub data: Data,
     pub warnings: Vec<String>,
 }
 
@@ -133,7 +132,8 @@ impl Program {
         &self.built.warnings
     }
 
-    /// What to report in place of a zero, if another program may have been meant.
+    /// What to report in place of a zero, if another program may have been meant, or this one
+    /// may work only on its author's machine.
     pub fn doubt(&self) -> Option<&Unjudged> {
         self.built.plan.doubt.as_ref()
     }
@@ -177,18 +177,8 @@ impl Program {
         Job { folder, ..job }
     }
 
-    /// Copies the data files that were handed in to a working folder, where nothing has run yet.
-    /// What is already there stays, and no file goes at or below a path in `except`.
-    pub fn place_data_files(&self, folder: &Path, except: &[&str]) -> io::Result<()> {
-        for (name, original) in &self.built.data {
-            let copy = folder.join(name);
-            let is_blocked = || copy.ancestors().any(|up| up.is_file()) || copy.exists();
-            if !except.iter().any(|path| name.starts_with(path)) && !is_blocked() {
-                fs::create_dir_all(paths::folder_of(&copy))?;
-                paths::copy(original, &copy)?;
-            }
-        }
-        Ok(())
+    pub fn data(&self) -> &Data {
+        &self.built.data
     }
 
     /// Makes a writable copy of the built submission, but for the program's own executable. A link

@@ -8,12 +8,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::build_dir::{BuildDir, FlagEdit};
+use super::data::Data;
 use super::error::SubmissionError;
 use super::language::{Language, is_code, is_makefile};
 use super::plan::Method;
 use super::program::{Built, Program};
 use super::stage::Staged;
-use super::{data, execute, make, paths, provide};
+use super::{execute, make, paths, provide};
 use crate::sandbox::{Sandbox, Tool};
 use crate::{text, tree};
 
@@ -74,7 +75,7 @@ impl Program {
         };
         let (log, root) = (dir.log_text(), staged.root());
         let built = Built {
-            data: data::list(&root, &old.plan.home, &start.executable),
+            data: Data::find(&root, &old.plan.home, &start.executable),
             staged,
             root,
             files,

@@ -157,3 +157,15 @@ fn a_failing_fresh_case_joins_the_cause_that_it_is_most_like() {
         "reuse.off"
     );
 }
+
+#[test]
+fn an_answer_with_no_final_newline_is_doubted_and_one_with_two_is_not_called_so() {
+    let rig = Rig::new();
+    rig.write("suite/1.in", "a\n").script("program", "cat");
+    let report = rig.write("suite/1.out", "a").text("grade suite program", 1);
+    assert!(report.contains("--compare trailing-blanks"), "{report}");
+    let report = rig
+        .write("suite/1.out", "a\n\n")
+        .text("grade suite program", 1);
+    assert!(!report.contains("final newline"), "{report}");
+}

@@ -19,6 +19,23 @@ fn an_uncaught_exception_is_a_crash_unless_the_case_states_that_status() {
 }
 
 #[test]
+fn a_thread_that_dies_is_a_crash_unless_the_case_goes_by_the_status() {
+    if !has_tool("python3") {
+        return;
+    }
+    for (exit, verdict) in [("", "crash"), ("exit = 0", "pass")] {
+        let case = format!("[[case]]\nname = \"x\"\nstdout = \"2\\n\"\n{exit}\n");
+        let rig = Rig::with_cases("", &case);
+        rig.write(
+            "late.py",
+            "import threading\nprint(2)\nthreading.Thread(target=[].pop).start()\n",
+        );
+        let report = rig.json("grade suite late.py", i32::from(verdict != "pass"));
+        assert_eq!(verdicts(&report), [verdict], "{exit}");
+    }
+}
+
+#[test]
 fn what_was_printed_is_shown_for_a_crash_and_for_a_wrong_exit_status() {
     let rig = Rig::with_cases(
         "",

@@ -336,6 +336,12 @@ fn not_installed(
 }
 
 pub fn missing_module(name: &str) -> Unjudged {
+    if ["msvcrt", "winreg", "winsound"].contains(&name) {
+        return Unjudged::new(
+            format!("the program imports {name}, which only Windows has"),
+            "Remove its use in a copy of the submission, or grade it on Windows.",
+        );
+    }
     Unjudged::new(
         format!("the program imports {name}, which is neither installed nor handed in"),
         "Install it for python3, hand in the whole folder, or supply it with --add.",

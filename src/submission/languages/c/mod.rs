@@ -14,18 +14,19 @@ use crate::submission::build_dir::{BuildDir, Made};
 use crate::submission::language::Language;
 use crate::suite::Recipe;
 
-/// One way to read the sources: the language of `.c` files, and the flags for each language.
+/// One way to read the sources: the language of `.c` files, and for each language its standard
+/// and any more flags.
 #[derive(Clone, Copy)]
 struct Dialect {
     dot_c: Language,
-    c: &'static str,
-    cpp: &'static str,
+    c: [&'static str; 2],
+    cpp: [&'static str; 2],
 }
 
 const USUAL: Dialect = Dialect {
     dot_c: Language::C,
-    c: "-std=gnu17",
-    cpp: "-std=gnu++17",
+    c: ["-std=gnu17", ""],
+    cpp: ["-std=gnu++17", ""],
 };
 
 const ALL_AS_CPP: Dialect = Dialect {
@@ -35,15 +36,21 @@ const ALL_AS_CPP: Dialect = Dialect {
 
 /// Strict C frees names such as `getline`, which the GNU headers take. In C23 `bool` needs no
 /// header, though compilers before GCC 13 do not know that.
-const OTHER_C: [&str; 2] = ["-std=c11", "-std=gnu2x -include stdbool.h"];
+const OTHER_C: [[&str; 2]; 2] = [["-std=c11", ""], ["-std=gnu2x", C23_BOOL]];
+pub const C23_BOOL: &str = "-include stdbool.h";
 
-/// The last brings in the headers that `<iostream>` and its kin include on macOS or Windows.
-const OTHER_CPP: [&str; 4] = [
-    "-std=gnu++14",
-    "-std=gnu++20",
-    "-std=gnu++2b",
-    "-std=gnu++17 -include algorithm -include array -include climits -include cmath \
-     -include cstdint -include cstring -include limits -include memory -include stdexcept",
+/// Brings in the headers that `<iostream>` and its kin include on macOS or Windows.
+pub const IMPLIED_HEADERS: &str = "-include algorithm -include array -include climits \
+    -include cmath -include cstdint -include cstring -include limits -include memory \
+    -include stdexcept";
+
+/// C++11 is the last that has `gets`.
+const OTHER_CPP: [[&str; 2]; 5] = [
+    ["-std=gnu++14", ""],
+    ["-std=gnu++20", ""],
+    ["-std=gnu++2b", ""],
+    [USUAL.cpp[0], IMPLIED_HEADERS],
+    ["-std=gnu++11", ""],
 ];
 
 fn dialects(plan: &Plan, recipe: &Recipe) -> Vec<Dialect> {
@@ -74,8 +81,7 @@ pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &Plan) -> Made {
                 Some(Language::C) if dialect.dot_c == Language::C => (Language::C, dialect.c),
                 _ => (Language::Cpp, dialect.cpp),
             };
-            let flags = standard
-                .split(' ')
+            let flags = (standard.iter().flat_map(|flags| flags.split_whitespace()))
                 .chain(recipe.flags.iter().map(String::as_str));
             let flags: Vec<OsString> = flags.map(Into::into).collect();
             let object = plan.compile(dir, source, language, &flags)?;
