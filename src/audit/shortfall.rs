@@ -14,7 +14,7 @@ pub fn lost_points(report: &Report) -> Option<String> {
     let failed = report
         .cases
         .iter()
-        .filter(|case| case.scored && !case.passed());
+        .filter(|case| case.scored && report.falls_short_in(case));
     let failed: Vec<_> = failed.take(3).map(describe).collect();
     let lost = || {
         format!(

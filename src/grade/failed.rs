@@ -30,7 +30,8 @@ impl<'a> Failed<'a> {
     /// Orders failures by how good an example they make.
     pub fn rank(&self) -> impl Ord + use<> {
         let (case, bytes) = (self.result, self.judged.finding.failure.input_bytes);
-        (!case.scored, case.hidden, case.cut_short, case.fresh, bytes)
+        let size = (bytes, case.clauses.len());
+        (!case.scored, case.hidden, case.cut_short, case.fresh, size)
     }
 
     pub fn sign(&self) -> Option<Sign<'a>> {

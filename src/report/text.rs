@@ -99,6 +99,7 @@ fn write_remarks(page: &mut Page, report: &Report) {
     }
     let mut remark = |text: String| page.line(paint(QUIET, text));
     for (reason, cases) in skipped {
+        let reason = reason.trim_end_matches('.');
         remark(format!("Skipped {}: {reason}.", count(cases, "case")));
     }
     let cut_short = report.cases.iter().filter(|case| case.cut_short);

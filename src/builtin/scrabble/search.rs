@@ -63,7 +63,7 @@ impl Judge<'_> {
     pub fn search(&self, mut trial: Picks, most_runs: usize) -> Result<Searched, GradeError> {
         let dialogue = self.runner.dialogue;
         let mut typed = self.script.clone();
-        if typed.aspect == Aspect::Marked {
+        if typed.aspect == Aspect::Marked || self.is_plain() {
             // A builder's swap is charged once. Here we type what makes it place the right word.
             typed.steps = typed
                 .steps
@@ -103,7 +103,8 @@ impl Judge<'_> {
             });
             searched.runs_spent = runs_spent;
             // Once the program is known, a failure is reported as it first happened.
-            let may_replace = attempt.judgement.conclusion.passes() || self.known.picks.is_empty();
+            let may_replace = self.known.picks.is_empty()
+                || attempt.judgement.conclusion.passes() && !attempt.repeats_proof(&searched.best);
             if may_replace && promise > searched.best.promise(dialogue) {
                 searched.best = attempt.clone();
             }
@@ -141,6 +142,20 @@ impl Attempt {
                 complaints: Reverse(log.complaints().count()),
             },
         }
+    }
+
+    /// Whether it went just as an earlier run did until that run's fault was proven. Other replies
+    /// to later prompts can only hide the fault.
+    fn repeats_proof(&self, earlier: &Attempt) -> bool {
+        let Conclusion::Wrong(difference) = &earlier.judgement.conclusion else {
+            return false;
+        };
+        let proven_at = (difference.shown_until).filter(|_| earlier.judgement.is_proven);
+        proven_at.is_some_and(|screen| {
+            let [ours, theirs] =
+                [self, earlier].map(|it| it.run.log.transcript.render_until(screen));
+            ours == theirs
+        })
     }
 
     /// Steps taken, and then settings that led on to another prompt, all before the first guess.

@@ -95,6 +95,18 @@ impl<'a> Game<'a> {
         readings.find(|s| s.fresh && total(&s.sorted) == total(self.want))
     }
 
+    /// Numbers that are each the same multiple of the chips are scores too, and wrong ones.
+    pub fn inflated_scores(&self) -> Option<Evidence> {
+        let want = sorted(self.want);
+        let is_multiple = |scores: &&Scores| {
+            let factor = scores.sorted[0].checked_div(want[0]).unwrap_or(0);
+            let multiples = want.iter().map(|chips| chips * factor);
+            scores.fresh && factor > 1 && multiples.eq(scores.sorted.iter().copied())
+        };
+        let got = self.results.scores.iter().find(is_multiple)?;
+        (!self.scores_agree()).then(|| Evidence::Wrong(self.wrong_scores(got)))
+    }
+
     /// Whether it still asked for something when we stopped.
     pub fn is_waiting(&self) -> bool {
         self.wants_more() || self.kept_asking()
@@ -187,8 +199,7 @@ impl<'a> Game<'a> {
             .or(self.plausible())
             .filter(|_| !self.scores_agree())
         {
-            let (want, got) = (listed(self.want), listed(&got.sorted));
-            Evidence::Understood(self.differs("The scores are wrong.", &want, &got))
+            Evidence::Understood(self.wrong_scores(got))
         } else if self.winner == Some(false) && self.judge.is_calibrating() && !self.results.tie {
             Evidence::Unclear(Trouble::Starter)
         } else if self.winner == Some(false) {
@@ -201,6 +212,11 @@ impl<'a> Game<'a> {
         } else {
             Evidence::Unclear(Trouble::NoResult)
         }
+    }
+
+    fn wrong_scores(&self, got: &Scores) -> Difference {
+        let (want, got) = (listed(self.want), listed(&got.sorted));
+        self.differs("The scores are wrong.", &want, &got)
     }
 
     fn differs(&self, message: &str, want: &str, got: &str) -> Difference {

@@ -55,8 +55,9 @@ impl Judge<'_> {
             known.score_pattern = known.score_pattern.or(pattern);
             let readings = turns::movers(self, self.script, &run.log);
             known.shows_turns |= readings.contains(&Some(self.script.movers()));
-        } else if let Some(swap) = builder::swap_shown(self.script, run) {
-            known.swap = swap;
+        } else if self.is_calibrating() {
+            // Later runs are typed with the swap, which hides it.
+            known.swap = builder::swap_shown(self.script, run).unwrap_or_default();
         }
         known
     }
@@ -84,8 +85,11 @@ impl Judge<'_> {
         let game = Game::new(self, run, want);
         let whole = game.examine();
         let aspect = match (&whole, self.script.aspect) {
-            // Wrong turns can lead to the right scores.
+            // Wrong turns and wrong moves can lead to the right scores, and wrong scores to the
+            // right winner.
             (Evidence::Right, Aspect::Turns) if self.known.shows_turns => turns::order(&game),
+            (Evidence::Right, Aspect::Marked) => moves::illegal_move_taken(self, run)?,
+            (Evidence::Right, Aspect::Chips) => game.inflated_scores(),
             (Evidence::Right, _) => None,
             (Evidence::Wrong(difference), _) if self.is_plain() => {
                 turns::shows_understanding(&game).then(|| Evidence::Understood(difference.clone()))

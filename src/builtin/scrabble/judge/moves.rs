@@ -33,6 +33,17 @@ pub fn marked(judge: &Judge, run: &Run) -> Result<Option<Evidence>, GradeError> 
     Ok(Some(Evidence::Right))
 }
 
+/// Only proof counts here, as the game came to the right result.
+pub fn illegal_move_taken(judge: &Judge, run: &Run) -> Result<Option<Evidence>, GradeError> {
+    let illegal = judge.script.find(Step::is_illegal);
+    for omission in illegal.filter_map(|step| Omission::new(judge, run, step)) {
+        if let proof @ Evidence::Proven(_) = omission.must_be_refused()? {
+            return Ok(Some(proof));
+        }
+    }
+    Ok(None)
+}
+
 /// One try of a first move whose letter the player may not hold.
 pub fn in_hand(judge: &Judge, run: &Run) -> Result<Evidence, GradeError> {
     let (script, log) = (judge.script, &run.log);
