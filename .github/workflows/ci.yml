@@ -14,14 +14,14 @@ env:
 jobs:
   linux:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
         with:
           # `cargo install --git` cannot fetch from a shallow clone.
           fetch-depth: 0
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component rustfmt,clippy
-      - run: bash .ci/run
+      - run: bash .ci/run --full
 
   macos:
     runs-on: macos-15

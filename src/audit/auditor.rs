@@ -25,6 +25,7 @@ pub struct Auditor<'a> {
     pub quick: &'a Grader<'a>,
     /// Also hunt each behavioural fault, for this long.
     pub hunt: Option<(&'a Oracle<'a>, Duration)>,
+    pub fail_fast: bool,
     pub mutants: Option<MutantOptions>,
 }
 
@@ -83,6 +84,7 @@ impl Auditor<'_> {
                     grader,
                     quick,
                     hunt,
+                    fail_fast: self.fail_fast,
                 };
                 variants = checker.check_variants(&mut audit)?;
                 checker.check_faults(&mut audit)?;

@@ -19,28 +19,45 @@ pub struct ChangeChecker<'a> {
     pub quick: &'a Grader<'a>,
     /// Also hunt each behavioural fault, for this long.
     pub hunt: Option<(&'a Oracle<'a>, Duration)>,
+    /// Whether a fault stops at the first case that catches it, so that its cost is unknown.
+    pub fail_fast: bool,
+}
+
+enum Tried {
+    /// By this case.
+    Caught(String),
+    Graded(Box<Report>),
 }
 
 impl ChangeChecker<'_> {
-    fn grade_change(&self, change: &Change) -> Result<(Build, Report), GradeError> {
-        let grader = if change.note { self.grader } else { self.quick };
-        let build = self.known.build(change, grader)?;
-        let report =
-            grader.grade_build(&format!("`{}`", change.name), &build, &Choices::default())?;
-        Ok((build, report))
+    fn grader_of(&self, change: &Change) -> &Grader<'_> {
+        if change.note { self.grader } else { self.quick }
     }
 
-    fn grade_changes(&self, changes: &[&Change]) -> Result<Vec<(Build, Report)>, GradeError> {
-        changes
-            .par_iter()
-            .with_max_len(1)
-            .map(|change| self.grade_change(change))
-            .collect()
+    fn grade(&self, change: &Change, build: &Build) -> Result<Report, GradeError> {
+        let name = format!("`{}`", change.name);
+        (self.grader_of(change)).grade_build(&name, build, &Choices::default())
+    }
+
+    /// Builds each change, and tries it.
+    fn try_each<T: Send>(
+        &self,
+        changes: &[&Change],
+        try_one: impl Fn(&Change, &Build) -> Result<T, GradeError> + Sync,
+    ) -> Result<Vec<(Build, T)>, GradeError> {
+        let build_and_try = |change: &&Change| {
+            let build = self.known.build(change, self.grader_of(change))?;
+            let result = try_one(change, &build)?;
+            Ok((build, result))
+        };
+        let each = changes.par_iter().with_max_len(1);
+        each.map(build_and_try).collect()
     }
 
     /// Returns those that keep full marks.
     pub fn check_variants(&self, audit: &mut Audit) -> Result<Vec<Program>, GradeError> {
-        let graded = self.grade_changes(&self.known.selected(&self.known.variants))?;
+        let variants = self.known.selected(&self.known.variants);
+        let graded = self.try_each(&variants, |variant, build| self.grade(variant, build))?;
         let lost = graded.iter().filter_map(|(_, report)| lost_points(report));
         let problems: Vec<_> = lost
             .map(|problem| format!("the fair variant {problem}"))
@@ -62,50 +79,50 @@ impl ChangeChecker<'_> {
 
     pub fn check_faults(&self, audit: &mut Audit) -> Result<(), GradeError> {
         let faults = self.known.selected(&self.known.faults);
-        for (fault, (build, report)) in faults.iter().zip(self.grade_changes(&faults)?) {
-            let catches =
-                |case: &&CaseResult| case.verdict.is_failure() && (case.scored || fault.note);
-            let mut cases: Vec<_> = report.cases.iter().filter(catches).collect();
-            let blames = |case: &CaseResult| case.blamed() == Some(&fault.clause);
-            cases.sort_by_key(|case| !blames(case));
-            let was_skipped = |case: &CaseResult| case.verdict == Verdict::Skipped && blames(case);
-            let (name, clause) = (&fault.name, &fault.clause);
-            match (no_score(&report), cases.first()) {
-                (Some(problem), _) => audit.problems.push(format!("the fault {problem}")),
-                (_, Some(first)) if blames(first) => {}
-                _ if fault.note && report.cases.iter().any(was_skipped) => {
-                    audit.skipped.push(format!("The fault `{name}` needs a case that was skipped here."));
-                    continue;
-                }
-                (_, None) => audit.problems.push(format!("the fault `{name}` survives: it loses no points")),
-                (_, Some(first)) => audit.problems.push(format!(
-                    "the fault `{name}` is not blamed on `{clause}`, but on others such as `{}` in {}",
-                    first.blamed().unwrap_or_default(),
-                    first.name
-                )),
-            }
-            let hundredths = |points: f64| (points * 100.0).round() / 100.0;
-            let cost = report
-                .outcome
-                .score()
-                .map(|score| hundredths(report.max_score - score));
-            let max_cost = fault.max_cost.map(|points| points.0);
-            if let Some((cost, most)) = cost.zip(max_cost).filter(|(cost, most)| cost > most) {
-                audit.problems.push(format!(
-                    "the fault `{name}` costs {cost:.2} of {} points, and may cost at most {most}",
-                    report.max_score
-                ));
-            }
+        let tried = self.try_each(&faults, |fault, build| {
+            Ok(match self.first_catch(fault, build)? {
+                Some(case) => Tried::Caught(case),
+                None => Tried::Graded(Box::new(self.grade(fault, build)?)),
+            })
+        })?;
+        for (fault, (build, tried)) in faults.iter().zip(tried) {
+            let (cost, cases) = match tried {
+                Tried::Caught(case) => (None, vec![case]),
+                Tried::Graded(report) => match check_blame(fault, &report, audit) {
+                    Some(cases) => (check_cost(fault, &report, audit), cases),
+                    None => continue,
+                },
+            };
             audit.faults.push(FaultResult {
-                name: name.clone(),
-                clause: clause.clone(),
+                name: fault.name.clone(),
+                clause: fault.clause.clone(),
                 cost,
-                max_cost,
-                cases: cases.iter().map(|case| case.name.clone()).collect(),
+                max_cost: fault.max_cost.map(|points| points.0),
+                cases,
                 hunt: self.hunt_fault(fault, &build)?,
             });
         }
         Ok(())
+    }
+
+    /// With `fail_fast`, the first case of the fault's own clause that it fails.
+    fn first_catch(&self, fault: &Change, build: &Build) -> Result<Option<String>, GradeError> {
+        let (true, Build::Built { program, .. }) = (self.fail_fast, build) else {
+            return Ok(None);
+        };
+        let grader = self.grader_of(fault);
+        let candidate = grader.candidate(program)?;
+        let own = (grader.cases()).filter(|case| case.clauses.first() == Some(&fault.clause));
+        for case in own.filter(|case| fault.note || grader.is_scored(case)) {
+            match grader.judge_case(&candidate, case) {
+                Ok(finding) if finding.verdict.is_failure() => return Ok(Some(case.name.clone())),
+                Ok(_) => {}
+                // The whole grading says why.
+                Err(GradeError::Unjudged(_)) => break,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(None)
     }
 
     fn hunt_fault(&self, fault: &Change, build: &Build) -> Result<Option<HuntResult>, GradeError> {
@@ -131,4 +148,43 @@ impl ChangeChecker<'_> {
             }),
         }))
     }
+}
+
+/// The cases that caught a fault, or none if the one that it needs was skipped.
+fn check_blame(fault: &Change, report: &Report, audit: &mut Audit) -> Option<Vec<String>> {
+    let catches = |case: &&CaseResult| case.verdict.is_failure() && (case.scored || fault.note);
+    let mut cases: Vec<_> = report.cases.iter().filter(catches).collect();
+    let blames = |case: &CaseResult| case.blamed() == Some(&fault.clause);
+    cases.sort_by_key(|case| !blames(case));
+    let was_skipped = |case: &CaseResult| case.verdict == Verdict::Skipped && blames(case);
+    let (name, clause) = (&fault.name, &fault.clause);
+    let problem = match (no_score(report), cases.first()) {
+        (Some(problem), _) => Some(problem),
+        (_, Some(first)) if blames(first) => None,
+        _ if fault.note && report.cases.iter().any(was_skipped) => {
+            let skipped = format!("The fault `{name}` needs a case that was skipped here.");
+            audit.skipped.push(skipped);
+            return None;
+        }
+        (_, None) => Some(format!("`{name}` survives: it loses no points")),
+        (_, Some(first)) => Some(format!(
+            "`{name}` is not blamed on `{clause}`, but on others such as `{}` in {}",
+            first.blamed().unwrap_or_default(),
+            first.name
+        )),
+    };
+    (audit.problems).extend(problem.map(|problem| format!("the fault {problem}")));
+    Some(cases.iter().map(|case| case.name.clone()).collect())
+}
+
+/// The points that a fault loses, to a hundredth.
+fn check_cost(fault: &Change, report: &Report, audit: &mut Audit) -> Option<f64> {
+    let cost = ((report.max_score - report.outcome.score()?) * 100.0).round() / 100.0;
+    if let Some(most) = fault.max_cost.filter(|most| cost > most.0) {
+        audit.problems.push(format!(
+            "the fault `{}` costs {cost:.2} of {} points, and may cost at most {}",
+            fault.name, report.max_score, most.0
+        ));
+    }
+    Some(cost)
 }

@@ -30,7 +30,7 @@ pub struct Audit {
 pub struct FaultResult {
     pub name: String,
     pub clause: String,
-    /// The points that it loses. `None` if it is unjudged.
+    /// The points that it loses. `None` if it is unjudged, or was stopped at its first failure.
     pub cost: Option<f64>,
     pub max_cost: Option<f64>,
     /// The cases that caught it, those that blame its clause first.

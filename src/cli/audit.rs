@@ -31,6 +31,9 @@ pub struct Args {
     /// Try only the faults and variants with this in their name
     #[arg(long, value_name = "NAME")]
     only: Option<String>,
+    /// Stop each fault at the first case that catches it, and do not check what it costs
+    #[arg(long)]
+    fail_fast: bool,
     /// Try up to this many small changes to the solution, and look for holes in the suite
     #[arg(long, value_name = "N")]
     mutants: Option<NonZeroUsize>,
@@ -94,6 +97,7 @@ impl Args {
             grader: &setup.grader()?,
             quick: &quick,
             hunt: oracle.as_ref().zip(hunt_time),
+            fail_fast: self.fail_fast,
             mutants: self.mutants.map(|most| MutantOptions {
                 most: most.get(),
                 builtin: setup.assignment,

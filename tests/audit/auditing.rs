@@ -22,7 +22,16 @@ fn a_new_suite_passes_its_audit_which_says_what_caught_the_fault() {
 fn notices(file: &str, old: &str, new: &str, problem: &str) {
     let rig = starter();
     rig.edit(&format!("suite/{file}"), old, new);
-    rig.run("audit suite").code(1).stdout(contains(problem));
+    for command in ["audit suite", "audit suite --fail-fast"] {
+        rig.run(command).code(1).stdout(contains(problem));
+    }
+}
+
+#[test]
+fn failing_fast_gives_one_case_and_no_cost() {
+    let audit = starter().json("audit suite --fail-fast", 0);
+    assert_eq!(audit["faults"][0]["cases"], json!(["large/past-32-bits"]));
+    assert_eq!(audit["faults"][0]["cost"], json!(null));
 }
 
 #[test]

@@ -84,11 +84,11 @@ pub fn text(audit: &Audit, suite: &Suite, verbose: bool) -> String {
 fn write_fault(page: &mut Page, fault: &FaultResult, most_cases: usize) {
     let name = paint(STRONG, text::escape(&fault.name));
     let cost = match (fault.cost, fault.max_cost) {
-        (None, _) => "is unjudged".to_owned(),
-        (Some(cost), None) => format!("loses {cost:.2}"),
-        (Some(cost), Some(most)) => format!("loses {cost:.2} (at most {most})"),
+        (None, _) => String::new(),
+        (Some(cost), None) => format!(" and loses {cost:.2}"),
+        (Some(cost), Some(most)) => format!(" and loses {cost:.2} (at most {most})"),
     };
-    page.line(format!("{name} breaks {} and {cost}", fault.clause));
+    page.line(format!("{name} breaks {}{cost}", fault.clause));
     if !fault.cases.is_empty() {
         page.prose("cases", &some_of(&fault.cases, most_cases));
     }
