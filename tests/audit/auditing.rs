@@ -187,6 +187,6 @@ fn a_stated_clause_with_no_fault_is_reported_and_the_audit_stays_clean() {
         without_fault("audit suite --only plain"),
         json!(["echo.other"])
     );
-    let note = "No known fault breaks 1 stated clause: echo.other.";
+    let note = "The audit has no fault for 1 stated clause: echo.other.";
     assert!(rig.text("audit suite", 0).contains(note));
 }

@@ -119,6 +119,24 @@ fn the_submissions_dialogue_and_the_one_given_add_up() {
 }
 
 #[test]
+fn the_run_that_is_shown_uses_a_given_rule_even_where_another_gets_further() {
+    let source = r#"
+        #include <stdio.h>
+        int main(void) {
+            char line[99];
+            printf("Kiel granda? "), fflush(stdout), scanf(" %98[^\n]", line);
+            printf("Vorto 7> "), fflush(stdout), scanf(" %98[^\n]", line);
+            while (printf("Next word: "), fflush(stdout), scanf(" %98[^\n]", line) == 1)
+                if (line[0] == '+') puts("Invalid word.");
+            puts("Kie konservi?"), getchar();
+        }"#;
+    let rules = WORD_RULE.replace("'vorto'", "'vorto|next word'") + "\n" + SIZE_RULE;
+    let submission = folder(&[("a.c", source), ("dialogue.toml", &rules)]);
+    let shown = ["Next word: «+Ee V GARDEN»"];
+    grade("board-builder", submission.path(), PLAIN_RUN).assert(2, &shown);
+}
+
+#[test]
 fn a_broken_dialogue_is_unjudged_and_names_its_line() {
     let submission = folder(&[("a.c", ALIEN), ("dialogue.toml", "\nfinsh = 'x'")]);
     grade("board-builder", submission.path(), &[]).assert(2, &["dialogue.toml:2", "finsh"]);

@@ -178,12 +178,12 @@ impl Attempt {
         )
     }
 
-    /// A person wants to see their own rules at work, and then the run that got furthest on the
-    /// most ordinary replies.
+    /// A person wants to see their own rules at work on every prompt that they match, and then the
+    /// run that got furthest on the most ordinary replies.
     fn clarity(&self, dialogue: &Dialogue) -> impl Ord + use<> {
-        let rules = self.run.log.waits.iter().map(|wait| wait.rule);
-        let own = rules.filter(|&rule| matches!(dialogue.rules[rule].rank, Rank::Specific(_)));
-        let own = own.collect::<BTreeSet<_>>().len();
+        let waits = self.run.log.waits.iter();
+        let own = waits.filter(|wait| matches!(dialogue.rules[wait.rule].rank, Rank::Specific(_)));
+        let own = own.map(|wait| &wait.prompt).collect::<BTreeSet<_>>().len();
         (own, self.reach(), Reverse(self.run.unusual_picks))
     }
 }

@@ -45,7 +45,7 @@ pub fn text(audit: &Audit, suite: &Suite, verbose: bool) -> String {
     write_hunts(&mut page, audit);
     if !audit.clauses_without_fault.is_empty() {
         page.line(format!(
-            "{}  No known fault breaks {}: {}.",
+            "{}  The audit has no fault for {}: {}.",
             paint(NOTE, "note"),
             count(audit.clauses_without_fault.len(), "stated clause"),
             audit.clauses_without_fault.join(", ")
