@@ -3,6 +3,7 @@
 //! A CSV library would choose its own quotes and line ends, so the cells are kept as they were.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -57,8 +58,12 @@ impl Sheet {
         bytes: &[u8],
         recognise: impl Fn(&Self) -> Option<Result<T, String>>,
     ) -> Result<Option<(Self, T)>, String> {
+        // Under another delimiter a cell's text may pass for headings, so the first line's goes first.
+        let first_line = || bytes.iter().take_while(|&&byte| byte != b'\n');
+        let mut delimiters = DELIMITERS;
+        delimiters.sort_by_cached_key(|one| Reverse(first_line().filter(|b| *b == one).count()));
         let mut problem = None;
-        for delimiter in DELIMITERS {
+        for delimiter in delimiters {
             match Self::parse(bytes, delimiter).map(|sheet| (recognise(&sheet), sheet)) {
                 Ok((Some(Ok(found)), sheet)) => return Ok(Some((sheet, found))),
                 Ok((Some(Err(why)), _)) => return Err(why),

@@ -62,8 +62,8 @@ pub fn parse(xml: &[u8]) -> Result<Vec<TestResult>, String> {
                 return Err(error(&"the file ends before its last element does"));
             }
             Event::Eof => return Ok(tests),
-            Event::Text(words) => text::decode(&words),
-            Event::CData(words) => text::decode(&words),
+            Event::Text(words) => String::from_utf8_lossy(&words).into(),
+            Event::CData(words) => String::from_utf8_lossy(&words).into(),
             Event::GeneralRef(name) => unescaped(&[b"&", &*name, b";"].concat()),
             _ => continue,
         };
@@ -110,8 +110,8 @@ fn attribute(tag: &BytesStart, name: &str) -> String {
 
 /// Frameworks write references that XML forbids, such as `&#0;`, and those stay as they are.
 fn unescaped(raw: &[u8]) -> String {
-    let raw = text::decode(raw);
-    unescape(&raw).map_or(raw.clone(), Into::into)
+    let raw = String::from_utf8_lossy(raw);
+    unescape(&raw).unwrap_or(raw.clone()).into()
 }
 
 #[cfg(test)]

@@ -34,11 +34,7 @@ pub fn check(data: &[u8]) {
     assert_eq!((&passed.name, passed.failure), (&text, None));
     let failure = failed.failure.unwrap();
     assert_eq!((&*failed.name, &failure.message), ("a.b", &text));
-    // A byte order mark may be dropped wherever a piece of text starts.
-    assert_eq!(
-        failure.details.replace('\u{feff}', ""),
-        text.replace('\u{feff}', "")
-    );
+    assert_eq!(failure.details, text);
 
     let cut = 1 + data.iter().map(|&byte| usize::from(byte)).sum::<usize>() % (xml.len() - 1);
     assert!(parse_junit(&xml.as_bytes()[..cut]).is_err(), "cut at {cut}");

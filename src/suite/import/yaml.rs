@@ -29,7 +29,8 @@ impl Yaml {
             .transpose()?;
         let text = text.unwrap_or_default();
         let at_its_line = |error: ScanError| {
-            let line = Some(error.marker().line());
+            // The parser puts the end of the text on a line of its own.
+            let line = Some(error.marker().line().min(text.lines().count()));
             Place {
                 line,
                 ..place.clone()
