@@ -27,6 +27,8 @@ pub enum Scope {
     Invalid,
     /// The course may be silent on it.
     Unstated,
+    /// The course says that a program need not cope with it, so even a crash is no finding.
+    Excused,
     /// A plain solution may need too long for it.
     TooHard,
 }

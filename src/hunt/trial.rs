@@ -148,7 +148,7 @@ impl<'a> Trials<'a> {
         input: Input,
     ) -> Result<Option<Trial<'t>>, GradeError> {
         let mut scope = self.oracle.scope(&input)?;
-        if scope == Some(Scope::TooHard) && input != seed.input {
+        if scope == Some(Scope::Excused) || scope == Some(Scope::TooHard) && input != seed.input {
             return Ok(None);
         }
         let refused = self.as_refusal(seed, &input, scope)?;

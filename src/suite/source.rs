@@ -90,7 +90,7 @@ impl Source {
         mode.is_some_and(|mode| mode & 0o100 != 0) || self.head(path).starts_with(b"#!")
     }
 
-    /// The first few KiB of a file, or nothing if it cannot be read.
+    /// The first few KiB of a file, with no BOM or CRLF, or nothing if it cannot be read.
     pub fn head(&self, path: &str) -> Vec<u8> {
         const LENGTH: usize = 4096;
         let mut head = Vec::new();
@@ -101,7 +101,7 @@ impl Source {
             }
             None => head.extend(self.read(path).unwrap_or_default().iter().take(LENGTH)),
         }
-        head
+        text::clean(&head).into_owned()
     }
 
     pub fn read(&self, path: &str) -> Result<Cow<'static, [u8]>, SuiteError> {

@@ -69,6 +69,22 @@ fn a_crossword_validator_that_accepts_too_much_is_found_with_its_clause() {
 }
 
 #[test]
+fn a_crash_on_an_input_that_the_sheet_excuses_is_no_finding() {
+    let rig = Rig::new();
+    let correct = in_checkout("tests/submissions/boggle/correct/Boggle.c");
+    rig.write("s.c", rig.shell(&format!("cat {correct}")));
+    rig.edit(
+        "s.c",
+        "(long long) nRows * nCols != (long long) strlen(board)",
+        "(unsigned) nRows * nCols != strlen(board)",
+    );
+    let report = rig.text("grade boggle s.c --only error.overflow --no-explain", 1);
+    assert!(report.contains("crashed"), "{report}");
+    rig.run("hunt boggle s.c --fuzz --only error.overflow --seconds 0.5")
+        .success();
+}
+
+#[test]
 fn a_suites_own_reference_shows_what_to_refuse_where_a_stated_case_is_refused_alike() {
     let refused = |clause: &str| {
         let valid = echo_case("digits", "echo.same", "12\n");

@@ -75,6 +75,8 @@ fn each_link_leads_to_its_student_s_page_and_every_page_is_text_that_fits_a_phon
     let index = rig.path("out/index.html");
     browser.open(&index);
     check(&mut browser);
+    let score = "document.querySelector('.sortable td.number').getBoundingClientRect().right";
+    assert_eq!(browser.value(&format!("{score} < innerWidth")), true);
     let names = browser.texts("a");
     assert!(names.contains(&HOSTILE.to_owned()), "{names:?}");
     for (place, name) in names.iter().enumerate() {

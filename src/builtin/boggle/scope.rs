@@ -5,6 +5,9 @@ use super::invalid::UNKNOWN_FLAGS;
 use crate::hunt::generator::{Input, Scope};
 
 pub fn of(input: &Input) -> Scope {
+    if overflows_an_int(&input.args) {
+        return Scope::Excused;
+    }
     let Some(mut game) = Game::from_input(input) else {
         return if is_plainly_written(&input.args) {
             Scope::Invalid
@@ -27,6 +30,17 @@ pub fn of(input: &Input) -> Scope {
         true => Scope::Valid,
         false => Scope::Unstated,
     }
+}
+
+/// Whether a size is too large for an `int`, or their product is. See `error.overflow`.
+fn overflows_an_int(args: &[String]) -> bool {
+    let sizes = args.iter().filter_map(|arg| {
+        let digits = arg.trim_start_matches([' ', '+', '-']);
+        let end = digits.find(|c: char| !c.is_ascii_digit());
+        digits[..end.unwrap_or(digits.len())].parse::<f64>().ok()
+    });
+    let product: f64 = sizes.take(2).map(|size| size.max(1.0)).product();
+    product > f64::from(i32::MAX)
 }
 
 /// Whether every fair reading takes these arguments alike: no odd flag, number or square.

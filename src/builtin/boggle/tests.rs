@@ -108,7 +108,7 @@ fn a_word_with_too_many_paths_is_dropped() {
 
 #[test]
 fn only_what_every_fair_reading_agrees_on_has_a_stated_scope() {
-    use crate::hunt::generator::Scope::{Invalid, TooHard, Unstated, Valid};
+    use crate::hunt::generator::Scope::{Excused, Invalid, TooHard, Unstated, Valid};
     let many_paths = "a".repeat(40) + "\n";
     for (args, stdin, scope) in [
         ("1 2 ab", "Ab\nb a\n", Valid),
@@ -116,7 +116,9 @@ fn only_what_every_fair_reading_agrees_on_has_a_stated_scope() {
         ("-x 1 2 ab", "", Invalid),
         ("1 2 a1", "", Unstated),
         ("1x 2 ab", "", Unstated),
-        ("65536 65536 a", "", Unstated),
+        ("65536 2 a", "", Unstated),
+        ("65536 65536 a", "", Excused),
+        ("-t 0 -4294967295x a", "", Excused),
         ("1 2 ab -c", "", Unstated),
         ("-t -c 1 2 ab", "", Unstated),
         ("1 2 ab", "ab", Unstated),

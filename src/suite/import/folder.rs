@@ -42,8 +42,7 @@ pub fn candidates(suite: &Suite, top: &str) -> Result<Vec<String>, SuiteError> {
 
 /// Whether a file holds bytes that line ends must not be looked for in.
 pub fn is_binary(source: &Source, path: &str) -> bool {
-    let head = source.head(path);
-    head.contains(&0) && !head.starts_with(b"\xFF\xFE") && !head.starts_with(b"\xFE\xFF")
+    source.head(path).contains(&0)
 }
 
 impl Found {
