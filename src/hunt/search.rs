@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::examine::{Examiner, Found};
 use super::oracle::{Oracle, derive_seed};
 use super::trial::{Origin, Trial, Trials};
-use crate::explain::Explainer;
+use crate::explain::{Explainer, FaultKind};
 use crate::grade::{GradeError, Grader, Verdict};
 use crate::submission::Program;
 
@@ -233,7 +233,9 @@ impl<'a> Searcher<'a> {
             found.finding.verdict,
             Verdict::TimeLimit | Verdict::MemoryLimit | Verdict::OutputLimit
         );
-        if broke_a_limit && trial.may_be_heavy(found.finding.verdict) {
+        let filled_the_stack =
+            (found.place.as_ref()).is_some_and(|place| place.kind == FaultKind::StackOverflow);
+        if (broke_a_limit || filled_the_stack) && trial.may_be_heavy(found.finding.verdict) {
             return Ok(None);
         }
         let is_accepted = self

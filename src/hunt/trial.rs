@@ -7,7 +7,6 @@ use rayon::prelude::*;
 use super::generator::{Input, Random, Scope};
 use super::oracle::{Oracle, Response, fixed_args};
 use super::seed::Seed;
-use super::spans::{number, tokens};
 use super::{mutate, shrink};
 use crate::grade::{GradeError, Grader, Verdict};
 use crate::suite::{Batch, Case};
@@ -235,13 +234,18 @@ impl<'a> Trials<'a> {
     }
 }
 
-fn largest_number(input: &Input) -> i128 {
+/// As a program may read them: digits of any length, inside a word too. A negative number counts
+/// only if it could wrap round in an `int`.
+fn largest_number(input: &Input) -> f64 {
     let numbers = input.texts().flat_map(|text| {
-        tokens(text)
-            .into_iter()
-            .filter_map(|span| number(&text[span]))
+        let pieces = text.split(|&byte| !byte.is_ascii_digit() && byte != b'-');
+        pieces.flat_map(|piece| piece.split(|&byte| byte == b'-').enumerate())
     });
-    numbers.max().unwrap_or(0)
+    let sizes = numbers.filter_map(|(dashes_before, digits)| {
+        let size: f64 = str::from_utf8(digits).ok()?.parse().ok()?;
+        (dashes_before == 0 || size > f64::from(i32::MAX)).then_some(size)
+    });
+    sizes.fold(0.0, f64::max)
 }
 
 impl<'t> Trial<'t> {

@@ -78,10 +78,37 @@ fn a_crash_on_an_input_that_the_sheet_excuses_is_no_finding() {
         "(long long) nRows * nCols != (long long) strlen(board)",
         "(unsigned) nRows * nCols != strlen(board)",
     );
-    let report = rig.text("grade boggle s.c --only error.overflow --no-explain", 1);
+    rig.write(
+        "suite/suite.toml",
+        "format = 1\nbuiltin = 'boggle'\n[[group]]\nname = 'g'",
+    )
+    .write(
+        "suite/g/cases.toml",
+        "[[case]]\nname = 'a'\nargs = ['65536', '65536', '']\nstdout = ''",
+    );
+    let report = rig.text("grade suite s.c --no-explain", 1);
     assert!(report.contains("crashed"), "{report}");
-    rig.run("hunt boggle s.c --fuzz --only error.overflow --seconds 0.5")
-        .success();
+    rig.run("hunt suite s.c --fuzz --seconds 0.2").success();
+}
+
+#[test]
+fn a_stack_overflow_is_a_finding_only_where_the_input_is_no_larger_than_its_case() {
+    let rig = Rig::new();
+    rig.write("suite/1.in", "7\n").write("suite/1.out", "7\n");
+    let counting_down_to = |end: &str| {
+        format!(
+            "#include <stdio.h>\n#include <stdlib.h>\n\
+             long count(long n) {{ volatile long one = 1; return {end} ? 0 : count(n - 1) + one; }}\n\
+             int main(void) {{ char s[12] = \"\"; fgets(s, 12, stdin); printf(\"%ld\\n\", count(atol(s))); }}"
+        )
+    };
+    rig.write("s.c", counting_down_to("n == 0"));
+    let found = &rig.json("hunt suite s.c --fuzz --seconds 60", 1)["found"];
+    assert_eq!(found["place"]["kind"], "stack_overflow");
+    assert!(found["stdin"].as_str().unwrap().contains('-'), "{found}");
+
+    rig.write("s.c", counting_down_to("n <= 0"));
+    rig.run("hunt suite s.c --fuzz --seconds 1").success();
 }
 
 #[test]
