@@ -40,7 +40,7 @@ pub fn cases(folder: &Path) {
         "500 trivial cases, isolated, against a shell loop",
         best_of_each(9, [&ours, &shell_loop]),
         Target {
-            must: 1.0,
+            must: 1.43,
             goal: 2.0,
         },
     );

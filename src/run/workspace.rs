@@ -45,6 +45,9 @@ impl<'a> Workspace<'a> {
 
     /// Makes a folder below the working folder, and works there from now on.
     pub fn enter(&mut self, folder: &Path) -> io::Result<()> {
+        if folder.as_os_str().is_empty() {
+            return Ok(());
+        }
         self.folder.extend(folder);
         fs::create_dir_all(&self.folder)
     }

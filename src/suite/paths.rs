@@ -88,6 +88,7 @@ impl NamedPaths {
         // A flag gives an absolute path, even for a file of the suite's own.
         let top = source
             .folder()
+            .filter(|_| path.starts_with('/'))
             .and_then(|folder| folder.canonicalize().ok());
         let inside = top.and_then(|top| below(top.to_str()?, path));
         let path = inside.unwrap_or(path);

@@ -57,8 +57,9 @@ fn read_plain_folder(
     manifest: &Manifest,
     template: &Case,
 ) -> Result<(), SuiteError> {
-    refuse_other_suites_inside(suite)?;
-    let run_folders = Vec::from_iter(run_files::folders(suite)?);
+    let files = folder::candidates(suite, "")?;
+    refuse_other_suites_inside(suite, &files)?;
+    let run_folders = Vec::from_iter(run_files::folders(suite, &files));
     let cases = match &run_folders[..] {
         [top] if !manifest.has_patterns() => {
             suite.format = Format::RunFiles;
@@ -99,9 +100,9 @@ fn read_plain_folder(
 }
 
 /// Their files would pass for plain pairs, and lose their settings.
-fn refuse_other_suites_inside(suite: &Suite) -> Result<(), SuiteError> {
-    for path in folder::candidates(suite, "")? {
-        let (place, (folder, name)) = (suite.source.place(&path), split_path(&path));
+fn refuse_other_suites_inside(suite: &Suite, files: &[String]) -> Result<(), SuiteError> {
+    for path in files {
+        let (place, (folder, name)) = (suite.source.place(path), split_path(path));
         match name {
             "cases.toml" => {
                 return Err(place.error("these cases are in no group").fix(

@@ -25,8 +25,7 @@ const SETTINGS: [&str; 4] = ["run", "desc", "pre", "post"];
 const SHELL_SETTINGS: [&str; 7] = ["cd", "export", "unset", "ulimit", "umask", "source", "."];
 
 /// The folders that hold such tests.
-pub fn folders(suite: &Suite) -> Result<BTreeSet<String>, SuiteError> {
-    let files = candidates(suite, "")?;
+pub fn folders(suite: &Suite, files: &[String]) -> BTreeSet<String> {
     let is_test = |stem: &&str| {
         let has = |ending| suite.source.is_file(&format!("{stem}.{ending}"));
         split_path(stem).1.parse::<u64>().is_ok() || ANSWERS.into_iter().any(has)
@@ -35,7 +34,7 @@ pub fn folders(suite: &Suite) -> Result<BTreeSet<String>, SuiteError> {
         .iter()
         .filter_map(|path| path.strip_suffix(".run"))
         .filter(is_test);
-    Ok(stems.map(|stem| split_path(stem).0.to_owned()).collect())
+    stems.map(|stem| split_path(stem).0.to_owned()).collect()
 }
 
 pub fn read(suite: &mut Suite, top: &str, template: &Case) -> Result<Vec<Case>, SuiteError> {
