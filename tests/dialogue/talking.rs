@@ -137,6 +137,18 @@ fn the_run_that_is_shown_uses_a_given_rule_even_where_another_gets_further() {
 }
 
 #[test]
+fn a_builder_that_always_saves_a_wrong_board_is_unjudged_and_the_difference_is_named() {
+    let source = ALIEN.replace(
+        "    fprintf(board, \"%s",
+        "    if (cols) cols = 0; else fprintf(board, \"%s",
+    );
+    let rules = format!("{WORD_RULE}\n{SIZE_RULE}");
+    let submission = folder(&[("a.c", &source), ("dialogue.toml", &rules)]);
+    let advice = ["lacks `Ce H PLANET`", "a score by hand"];
+    grade("board-builder", submission.path(), PLAIN_RUN).assert(2, &advice);
+}
+
+#[test]
 fn a_broken_dialogue_is_unjudged_and_names_its_line() {
     let submission = folder(&[("a.c", ALIEN), ("dialogue.toml", "\nfinsh = 'x'")]);
     grade("board-builder", submission.path(), &[]).assert(2, &["dialogue.toml:2", "finsh"]);

@@ -82,6 +82,10 @@ fn what_is_unclear(trouble: &Trouble) -> String {
         Trouble::Direction => "Every word was saved in one direction. The program may have its \
                                own words for H and V."
             .into(),
+        Trouble::WrongBoard(difference) => format!(
+            "{difference} If every reply in the talk is right, the fault is the program's own, and \
+             it needs a score by hand."
+        ),
         Trouble::Starter => {
             "The game named another winner than expected, and no scores were read. \
                              If the first player did not begin, the key `turn` must read who did."

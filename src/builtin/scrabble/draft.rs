@@ -168,6 +168,7 @@ impl Attempt {
                 let since = log.after(|wait| wait.role == Role::StepStart).unwrap_or(0);
                 (since..waits.len()).find(|&i| waits[i].prompt == waits[waits.len() - 1].prompt)
             }
+            (Trouble::WrongBoard(_), _) => waits.iter().position(|wait| wait.is_step()),
             (Trouble::Refused(line), _) => waits.iter().position(|wait| wait.line == *line),
             _ => None,
         };

@@ -76,6 +76,8 @@ pub enum Trouble {
     NotSaved,
     /// Every word was saved in the same direction.
     Direction,
+    /// Every word was typed and a board was saved, which differs as this sentence says.
+    WrongBoard(String),
     NoResult,
     /// The winner is not the one expected, counting from the first player.
     Starter,

@@ -165,11 +165,14 @@ impl Judge<'_> {
             {
                 Conclusion::Wrong(difference)
             }
-            _ => Conclusion::Unclear(self.trouble_in_plain_run(run)),
+            (Evidence::Wrong(difference), _) => {
+                Conclusion::Unclear(self.trouble_in_plain_run(run, Some(difference)))
+            }
+            _ => Conclusion::Unclear(self.trouble_in_plain_run(run, None)),
         }
     }
 
-    fn trouble_in_plain_run(&self, run: &Run) -> Trouble {
+    fn trouble_in_plain_run(&self, run: &Run, difference: Option<Difference>) -> Trouble {
         let log = &run.log;
         let first_step = log.waits.iter().find(|wait| wait.is_step());
         let all_taken = first_step.is_some() && log.steps_left == 0;
@@ -183,6 +186,13 @@ impl Judge<'_> {
             _ if took_words && run.saved.is_empty() => Trouble::NotSaved,
             _ if took_words && run.saved.iter().any(lies_one_way) => Trouble::Direction,
             Some(prompt) if log.steps_left > 0 => Trouble::Refused(prompt.into()),
+            _ if let Some(difference) = difference
+                && self.script.builds()
+                && log.steps_left == 0
+                && !run.saved.is_empty() =>
+            {
+                Trouble::WrongBoard(difference.message)
+            }
             _ if log.halt.is_none() && !self.script.builds() && all_taken => Trouble::NoResult,
             _ => {
                 let wait = first_step.or(log.waits.last());
