@@ -200,7 +200,8 @@ fn what_cannot_be_honoured_is_refused_by_name() {
         ),
         ("limits: {memory: lots}", "x", "", "`limits.memory`"),
         ("limit: {}", "x", "", "Did you mean `limits`?"),
-        ("name: [", "x", "", "problem.yaml:2"),
+        ("name: [", "x", "", "problem.yaml:1:"),
+        ("name: a\nsource: ]\nlicense: b", "x", "", "problem.yaml:2:"),
         (&"- ".repeat(100_000), "x", "", "may nest"),
         ("", group, "grading: custom", "`grading`"),
         (
