@@ -7,6 +7,14 @@
 #pragma GCC optimize("no-unreachable-traps")
 #endif
 
+// The program's own code stays unoptimised, but the library's need not: one that passes its board by
+// value would spend most of its time limit on copying vectors.
+#if !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
+#define GRIDMARK_FAST_LIBRARY
+#pragma GCC push_options
+#pragma GCC optimize("O1", "inline")
+#endif
+
 // A read past the end of a vector is reported to gridmark, and the program goes on. This must come
 // before the containers are included.
 #if __has_include(<debug/assertions.h>)
@@ -59,6 +67,10 @@ inline void report_bad_index();
 #include <memory>
 #include <tuple>
 #include <vector>
+#endif
+
+#ifdef GRIDMARK_FAST_LIBRARY
+#pragma GCC pop_options
 #endif
 
 // A function on Linux, and a free name on Windows.
