@@ -70,10 +70,10 @@ fn a_windows_symbol_that_we_lack_is_unjudged_and_a_mistake_is_not() {
 }
 
 #[test]
-fn an_uncaught_exception_in_a_dialogue_is_named_with_its_line() {
+fn an_uncaught_exception_is_named_with_its_line_and_a_missing_return_is_not_blamed() {
     let source = "#include <iostream>
-int main() {
-    std::string size;
+bool lacks_its_return() {}
+int main() { lacks_its_return(); std::string size;
     std::cout << \"Size: \", std::cin >> size;
     return size.at(99);
 }";
