@@ -144,8 +144,51 @@ fn a_builder_that_always_saves_a_wrong_board_is_unjudged_and_the_difference_is_n
     );
     let rules = format!("{WORD_RULE}\n{SIZE_RULE}");
     let submission = folder(&[("a.c", &source), ("dialogue.toml", &rules)]);
-    let advice = ["lacks `Ce H PLANET`", "a score by hand"];
+    let advice = ["lacks `Ce H PLANET`", "confirm that the fault is its own"];
     grade("board-builder", submission.path(), PLAIN_RUN).assert(2, &advice);
+}
+
+#[test]
+fn a_builder_that_spoils_the_words_it_suggests_gets_a_dictionary_as_large_as_at_home() {
+    let source = r#"
+        #include <stdio.h>
+        #include <string.h>
+        #include <strings.h>
+        char words[99999][20], line[99];
+        int ask(const char *prompt) { return puts(prompt), fflush(stdout), !!fgets(line, 99, stdin); }
+        int main(void) {
+            int count = 0, drawn = 0;
+            for (FILE *list = fopen("WORDS.TXT", "r"); fscanf(list, "%19s", words[count]) == 1;) count++;
+            FILE *board = fopen("b.txt", "w");
+            ask("Size?"), fputs(line, board);
+            while (ask("Instruction?") && strlen(line) > 6) {
+                int at = 0;
+                while (at < count && strcasecmp(words[at], strtok(line + 5, "\n"))) at++;
+                if (at < count) fprintf(board, "%s\n", line);
+                else puts("Not in the dictionary.");
+                for (int n = 0; n < 30; n++) words[(drawn += 7919) % count][0] = 0;
+            }
+            return fclose(board);
+        }"#;
+    let submission = folder(&[("a.c", source)]);
+    grade(
+        "board-builder",
+        submission.path(),
+        &["--only", "words/apart"],
+    )
+    .assert(0, &[]);
+}
+
+#[test]
+fn a_game_that_crashes_after_a_result_that_we_cannot_read_is_unjudged() {
+    let sample = include_str!("../submissions/scrabble-junior/correct.cpp");
+    let source = sample.replace(
+        "    results();",
+        r#"cout << "Gajnas Bruno" << endl, abort();"#,
+    );
+    let submission = folder(&[("a.cpp", source)]);
+    let advice = ["nothing read its scores or its winner"];
+    grade("scrabble-junior", submission.path(), &[]).assert(2, &advice);
 }
 
 #[test]

@@ -30,9 +30,9 @@ int main(void) {
     return 1;
 }"#;
 
-fn teach(submission: &Path) -> OsSession {
+fn teach(suite: &str, submission: &Path) -> OsSession {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gridmark"));
-    command.args(["teach", "board-builder"]).arg(submission);
+    command.args(["teach", suite]).arg(submission);
     let mut session = OsSession::spawn(command).unwrap();
     session.set_expect_timeout(Some(Duration::from_secs(300)));
     session
@@ -47,7 +47,7 @@ fn exit_status(mut session: OsSession) -> WaitStatus {
 fn typed_replies_become_rules_that_grade_other_cases() {
     let old = "# Kept.\nfolders = 'tabuloj'\n";
     let submission = folder(&[("a.c", BUILDER), ("dialogue.toml", old)]);
-    let mut session = teach(submission.path());
+    let mut session = teach("board-builder", submission.path());
     session.expect("15 rows and 15 columns").unwrap();
     for (shown, typed) in [
         ("Kiel granda:", "15/15"),
@@ -77,10 +77,68 @@ fn typed_replies_become_rules_that_grade_other_cases() {
 #[test]
 fn stopping_writes_nothing() {
     let submission = folder(&[("a.c", BUILDER)]);
-    let mut session = teach(submission.path());
+    let mut session = teach("board-builder", submission.path());
     session.expect("] reply> ").unwrap();
     session.send(ControlCode::EndOfTransmission).unwrap();
     session.expect("Nothing was written").unwrap();
     assert!(matches!(exit_status(session), WaitStatus::Exited(_, 2)));
     assert!(!submission.path().join("dialogue.toml").exists());
+}
+
+/// Confirms this many talks, after each of which `teach` must have said `outcome`.
+fn confirm(suite: &str, submission: &Path, talks: usize, outcome: &str) {
+    let mut session = teach(suite, submission);
+    for _ in 0..talks {
+        session.expect("] reply> ").unwrap();
+        session.send_line(":fault").unwrap();
+        session.expect(outcome).unwrap();
+        session.expect("answer> ").unwrap();
+        session.send_line("y").unwrap();
+    }
+    session.expect("The rules replay").unwrap();
+    assert!(matches!(exit_status(session), WaitStatus::Exited(_, 0)));
+}
+
+#[test]
+fn a_builder_that_loses_its_last_word_pays_once_when_its_talk_is_confirmed() {
+    let sample = include_str!("../submissions/board-builder/correct.cpp");
+    let all_but_last = r"<< placed.substr(0, placed.rfind('\n', placed.size() - 2));";
+    let source = sample.replace("<< placed;", all_but_last);
+    let submission = folder(&[("a.cpp", &source)]);
+    confirm(
+        "board-builder",
+        submission.path(),
+        1,
+        "other cases are graded",
+    );
+    let report = [
+        "which is legal",
+        "words/plain-run went wrong, and the rules confirm",
+        // The plain runs, `apart`, and the board that has just enough tiles.
+        "(47 of 51 scored cases passed)",
+    ];
+    grade("board-builder", submission.path(), &[]).assert(1, &report);
+
+    let other_talk = source.replace("Where does it start?", "Which square?");
+    fs::write(submission.path().join("a.cpp"), other_talk).unwrap();
+    grade("board-builder", submission.path(), &[]).assert(2, &["UNJUDGED"]);
+}
+
+#[test]
+fn a_builder_that_saves_nothing_scores_nothing_only_once_every_talk_is_confirmed() {
+    let source = r#"
+        #include <stdio.h>
+        char line[99];
+        int ask(const char *prompt) { return puts(prompt), fflush(stdout), !!fgets(line, 99, stdin); }
+        int main(void) { for (ask("Size?"); ask("Instruction?") && line[1] > 'Z';) {} }"#;
+    let submission = folder(&[("a.c", source)]);
+    confirm("board-builder", submission.path(), 3, "the score is 0");
+    let zero = ["0 / 20", "No board with a word on it was saved."];
+    grade("board-builder", submission.path(), &[]).assert(1, &zero);
+
+    let file = submission.path().join("dialogue.toml");
+    let mut rules: toml::Table = fs::read_to_string(&file).unwrap().parse().unwrap();
+    rules["confirmed"].as_array_mut().unwrap().remove(0);
+    fs::write(file, rules.to_string()).unwrap();
+    grade("board-builder", submission.path(), &[]).assert(2, &["UNJUDGED"]);
 }

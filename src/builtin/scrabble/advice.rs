@@ -82,10 +82,7 @@ fn what_is_unclear(trouble: &Trouble) -> String {
         Trouble::Direction => "Every word was saved in one direction. The program may have its \
                                own words for H and V."
             .into(),
-        Trouble::WrongBoard(difference) => format!(
-            "{difference} If every reply in the talk is right, the fault is the program's own, and \
-             it needs a score by hand."
-        ),
+        Trouble::WrongBoard(difference) => difference.clone(),
         Trouble::Starter => {
             "The game named another winner than expected, and no scores were read. \
                              If the first player did not begin, the key `turn` must read who did."
@@ -119,7 +116,8 @@ pub fn remedy(judge: &Judge, attempt: &Rc<Attempt>) -> Result<String, GradeError
             draft.added_to(DocumentMut::new())
         ),
         None => "None of the usual replies helped. Run `gridmark teach` with this suite and \
-                 submission to answer the program yourself, or see docs/dialogues.md."
+                 submission, to answer the program yourself or to confirm that the fault is \
+                 its own (see docs/dialogues.md)."
             .into(),
     })
 }

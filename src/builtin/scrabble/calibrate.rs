@@ -94,11 +94,11 @@ pub fn calibrate(runner: Runner, plain_runs: &[PlainRun]) -> Result<Calibrated, 
     Ok(Calibrated::Known(known))
 }
 
-/// The clearest attempt, unless it alone would blame the program.
+/// The clearest attempt, unless it alone would blame the program and nobody has confirmed it.
 fn telling_failure(Searched { best, clearest, .. }: Searched) -> Rc<Attempt> {
     let is_unclear =
         |attempt: &Attempt| matches!(attempt.judgement.conclusion, Conclusion::Unclear(_));
-    match is_unclear(&best) && !is_unclear(&clearest) {
+    match is_unclear(&best) && !is_unclear(&clearest) && !clearest.judgement.is_confirmed {
         true => best,
         false => clearest,
     }

@@ -22,6 +22,8 @@ pub struct Prompt {
 pub enum Choice {
     WorkingFolder,
     FileForm,
+    /// The short dictionary, or the padded one.
+    Dictionary,
     /// Which rule answers this prompt, among the steps or once they are done.
     Rule {
         prompt: Prompt,
@@ -127,8 +129,8 @@ impl<'a> Choices<'a> {
         let trouble = self.before_trouble.unwrap_or(self.made.len());
         let mut trials = Vec::new();
         for (index, made) in self.made.iter().enumerate() {
-            let distance = if made.choice == Choice::Finish {
-                // Nothing before it shows whether this one was right.
+            let distance = if matches!(made.choice, Choice::Finish | Choice::Dictionary) {
+                // Where the trouble began does not show whether these were right.
                 1
             } else if index < trouble {
                 trouble - index

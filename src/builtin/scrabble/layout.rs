@@ -80,13 +80,9 @@ impl Layout {
             Pattern::fixed(r"^(all_?|english_?)?(words?|dic[ct]?ion|dict|palavras)\w*\.txt$")
         });
         let is_dictionary = |name: &str| !names.is_empty() && DICTIONARY.is_match(name);
-        self.place_everywhere(
-            &placer,
-            dialogue,
-            names,
-            is_dictionary,
-            &dictionary(dialogue, script),
-        )?;
+        let is_padded = script.builds() && choices.pick(Choice::Dictionary, 0..2) == 1;
+        let words = dictionary(dialogue, script, is_padded);
+        self.place_everywhere(&placer, dialogue, names, is_dictionary, &words)?;
         if let Task::Play {
             board: Some(board),
             picture,
@@ -151,15 +147,22 @@ impl Layout {
 }
 
 /// Sorted and in lower case, with the words of the game's board, which some games look up.
-fn dictionary(dialogue: &Dialogue, script: &Script) -> String {
+///
+/// A short one is quick to read. But a builder that draws random words from it meets the script's
+/// own, which with the course's it would hardly ever do. So it may be padded with made-up words.
+fn dictionary(dialogue: &Dialogue, script: &Script, is_padded: bool) -> String {
+    const CONSONANTS: &str = "bcdfgjkmnpqvwxz";
+    const PADDED_WORDS: usize = 100;
     let on_board = script.board().into_iter().flat_map(|board| &board.words);
     let on_board = on_board.map(|word| word.get(Field::Word).to_lowercase());
-    let words: BTreeSet<String> = dialogue
-        .dictionary
-        .iter()
-        .cloned()
-        .chain(on_board)
-        .collect();
+    let mut words: BTreeSet<String> = on_board.chain(dialogue.dictionary.clone()).collect();
+    if is_padded {
+        let pairs = |first| CONSONANTS.chars().map(move |second| (first, second));
+        for word in dialogue.dictionary.iter().take(PADDED_WORDS) {
+            let endings = CONSONANTS.chars().flat_map(pairs);
+            words.extend(endings.map(|(first, second)| format!("{word}{first}{second}")));
+        }
+    }
     words.into_iter().map(|word| word + "\n").collect()
 }
 

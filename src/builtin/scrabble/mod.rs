@@ -8,7 +8,7 @@
 //! | `rules` | Which rules could answer a screen |
 //! | `choices` | The picks of one run, where rules leave a choice |
 //! | `talk` | Answers one run, and logs it |
-//! | `layout`, `runner` | Sets up a run's folder, and runs the program there |
+//! | `layout`, `loops`, `runner` | Sets up a run's folder, and runs the program there |
 //! | `judge` | A run to a conclusion |
 //! | `search`, `calibrate` | Tries other picks, and fixes those that carry the plain runs |
 //! | `draft`, `advice`, `teach` | New rules, found by trial or typed by a person |
@@ -21,6 +21,7 @@ mod choices;
 mod draft;
 mod judge;
 mod layout;
+mod loops;
 pub mod replay;
 mod rules;
 mod runner;

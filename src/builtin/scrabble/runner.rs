@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::board::Board;
 use super::choices::{Choices, Picks};
 use super::layout::{Layout, Snapshot};
+use super::loops::KnownLoops;
 use super::rules::Dialogue;
 use super::script::Script;
 use super::talk::{Log, Talk};
@@ -20,6 +21,7 @@ pub struct Runner<'a> {
     pub sandbox: &'a Sandbox,
     pub program: &'a Program,
     pub layout: &'a Layout,
+    pub loops: &'a KnownLoops,
     pub dialogue: &'a Dialogue,
     pub case: &'a Case,
     pub limits: Limits,
@@ -48,6 +50,13 @@ impl Run {
 impl Runner<'_> {
     /// `fixed` picks are no longer choices. `trial` picks replace the best option.
     pub fn run(&self, script: &Script, fixed: &Picks, trial: Picks) -> Result<Run, GradeError> {
+        let run = |limits| Runner { limits, ..*self }.run_once(script, fixed, trial.clone());
+        (self.loops).run_within(self.limits, run, |run| {
+            (&run.observation, run.log.steps_left == 0)
+        })
+    }
+
+    fn run_once(&self, script: &Script, fixed: &Picks, trial: Picks) -> Result<Run, GradeError> {
         let mut choices = Choices::new(fixed, trial);
         let mut workspace = Workspace::empty(self.sandbox)?;
         (self.layout).set_up(

@@ -49,6 +49,7 @@ impl Searched {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Promise {
     Failed {
+        words_in_place: usize,
         steps_taken: usize,
         prompts_understood: usize,
         complaints: Reverse<usize>,
@@ -102,8 +103,10 @@ impl Judge<'_> {
                 runs_spent,
             });
             searched.runs_spent = runs_spent;
-            // Once the program is known, a failure is reported as it first happened.
+            // Once the program is known, a failure is reported as it first happened, unless other
+            // replies show that a part of it was ours.
             let may_replace = self.known.picks.is_empty()
+                || attempt.saves_more_than(&searched.best)
                 || attempt.judgement.conclusion.passes() && !attempt.repeats_proof(&searched.best);
             if may_replace && promise > searched.best.promise(dialogue) {
                 searched.best = attempt.clone();
@@ -137,11 +140,19 @@ impl Attempt {
             Conclusion::Right => Promise::Right(blemishes),
             Conclusion::Understood => Promise::Understood(blemishes),
             _ => Promise::Failed {
+                words_in_place: self.judgement.words_in_place,
                 steps_taken: steps_taken(log),
                 prompts_understood: understood.map(|w| &w.prompt).collect::<BTreeSet<_>>().len(),
                 complaints: Reverse(log.complaints().count()),
             },
         }
+    }
+
+    fn saves_more_than(&self, earlier: &Attempt) -> bool {
+        let (ours, theirs) = (&self.judgement, &earlier.judgement);
+        matches!(theirs.conclusion, Conclusion::Wrong(_))
+            && !theirs.is_proven
+            && ours.words_in_place > theirs.words_in_place
     }
 
     /// Whether it went just as an earlier run did until that run's fault was proven. Other replies
@@ -184,7 +195,15 @@ impl Attempt {
         let waits = self.run.log.waits.iter();
         let own = waits.filter(|wait| matches!(dialogue.rules[wait.rule].rank, Rank::Specific(_)));
         let own = own.map(|wait| &wait.prompt).collect::<BTreeSet<_>>().len();
-        (own, self.reach(), Reverse(self.run.unusual_picks))
+        let (judgement, unusual) = (&self.judgement, Reverse(self.run.unusual_picks));
+        // Once steps are taken, one more setting is more likely a guess than an advance.
+        let (steps, settings) = self.reach();
+        let reach = (
+            judgement.words_in_place,
+            steps,
+            if steps == 0 { settings } else { 0 },
+        );
+        (judgement.is_confirmed, own, reach, unusual)
     }
 }
 

@@ -9,6 +9,7 @@ use super::calibrate::{Calibrated, PlainRun, RUNS_ONCE_KNOWN, RUNS_TO_CALIBRATE,
 use super::choices::Picks;
 use super::judge::{Calibration, Conclusion, Difference, Judge};
 use super::layout::Layout;
+use super::loops::KnownLoops;
 use super::rules::Dialogue;
 use super::rules::sources::RuleFiles;
 use super::runner::Runner;
@@ -56,6 +57,7 @@ impl Driver for ScrabbleDriver {
             dialogue: files.parse()?,
             files,
             layout: Layout::of(program)?,
+            loops: KnownLoops::default(),
             first_build: program.files().into(),
             plain_runs: Mutex::default(),
             seen: Mutex::default(),
@@ -69,6 +71,7 @@ struct ScrabbleSession<'a> {
     files: RuleFiles,
     dialogue: Dialogue,
     layout: Layout,
+    loops: KnownLoops,
     /// The folder of the build that the session started with.
     first_build: PathBuf,
     plain_runs: Mutex<Option<Arc<PlainRuns>>>,
@@ -89,6 +92,8 @@ struct Seen {
     rules: BTreeSet<usize>,
     /// The cases that passed in spite of a read past the end of a vector.
     out_of_bounds: BTreeSet<String>,
+    /// The plain runs that were judged on a person's word.
+    confirmed: BTreeSet<String>,
     /// For each case, which of its scripts was reported, and with which picks.
     reported: BTreeMap<String, (usize, Picks)>,
 }
@@ -110,6 +115,7 @@ impl Session for ScrabbleSession<'_> {
             sandbox: self.sandbox,
             program,
             layout: &self.layout,
+            loops: &self.loops,
             dialogue: &self.dialogue,
             case,
             limits,
@@ -160,6 +166,9 @@ impl Session for ScrabbleSession<'_> {
             .iter()
             .filter_map(|&rule| self.dialogue.rules[rule].origin);
         let mut warnings = self.files.describe_submitted(&origins.collect());
+        warnings.extend(seen.confirmed.iter().map(|case| {
+            format!("{case} went wrong, and the rules confirm that every reply in it was right.")
+        }));
         if let Some(first) = seen.out_of_bounds.first() {
             warnings.push(format!(
                 "The program reads past the end of a vector or an array in {} that it passed, such \
@@ -214,6 +223,9 @@ impl ScrabbleSession<'_> {
         let out_of_bounds = reads_out_of_bounds(&run.observation.stdout);
         if judgement.conclusion.passes() && out_of_bounds {
             seen.out_of_bounds.insert(runner.case.name.clone());
+        }
+        if judgement.is_confirmed {
+            seen.confirmed.insert(runner.case.name.clone());
         }
         let mut screens = run.log.transcript.len();
         let result = match judgement.conclusion.clone() {

@@ -43,7 +43,7 @@ impl Typed {
         }
     }
 
-    fn marked(&self) -> String {
+    pub fn marked(&self) -> String {
         match self {
             Typed::Line(text) if text.is_empty() => "«Enter»\n".into(),
             Typed::Line(text) if text == CTRL_Z => "«Ctrl-Z»\n".into(),

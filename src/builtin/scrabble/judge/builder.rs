@@ -201,6 +201,13 @@ fn legal_words(script: &Script) -> Vec<Placing> {
         .collect()
 }
 
+pub fn words_in_place(script: &Script, run: &Run) -> usize {
+    let words = legal_words(script);
+    let on = |board: &Board| words.iter().filter(|w| board.words.contains(w)).count();
+    let counts = run.saved.iter().map(|(_, board)| on(board));
+    counts.max().unwrap_or(0)
+}
+
 /// Shows each board's size, and those of its words that the other lacks.
 fn boards_differ(message: String, want: &Board, got: &Board) -> Difference {
     let (mut want, mut got) = (want.clone(), got.clone());

@@ -17,6 +17,10 @@ pub struct Calibration {
     pub swap: Swap,
     /// Whether it reads past the end of a vector even on plain input.
     pub reads_out_of_bounds: bool,
+    /// Whether it is a builder that crashes, or breaks a limit, once it has saved a plain board.
+    pub ends_badly: bool,
+    /// Whether it is a game that took all of a plain run's moves, and announced no result.
+    pub lacks_result: bool,
 }
 
 /// Judges the runs of one script.

@@ -209,9 +209,30 @@ impl<'a> Game<'a> {
             };
             let want = announcement(self.want);
             Evidence::Wrong(self.differs("The wrong result was announced.", &want, &got))
+        } else if self.judge.known.lacks_result {
+            Evidence::Wrong(self.no_result())
         } else {
             Evidence::Unclear(Trouble::NoResult)
         }
+    }
+
+    pub fn no_result(&self) -> Difference {
+        let message = "The game announced neither its scores nor a winner.";
+        self.differs(message, &announcement(self.want), "no result")
+    }
+
+    /// Whether it asked for just the script's moves, and then crashed or hung before it printed any
+    /// line that could be a result.
+    pub fn breaks_at_the_end(&self) -> bool {
+        let log = &self.run.log;
+        let may_be_result = |line: &str| {
+            let player = &self.judge.runner.dialogue.player;
+            player.iter().any(|it| it.is_match(line)) || line.contains(char::is_numeric)
+        };
+        log.steps_left == 0
+            && self.run.ended_badly()
+            && log.steps().all(|step| !log.is_challenged(step))
+            && !Output::of(log).ending.lines().any(may_be_result)
     }
 
     fn wrong_scores(&self, got: &Scores) -> Difference {

@@ -4,6 +4,7 @@
 //! is held against a program only where the talk went as understood.
 
 mod builder;
+mod confirmed;
 mod evidence;
 mod game;
 mod hands;
@@ -29,6 +30,10 @@ pub struct Judgement {
     pub conclusion: Conclusion,
     /// Whether the case fails, whatever its other scripts would show.
     pub is_proven: bool,
+    /// Whether the conclusion rests on a person's word that the replies were right.
+    pub is_confirmed: bool,
+    /// How many of the script's legal words a builder saved in their places.
+    pub words_in_place: usize,
 }
 
 impl Judge<'_> {
@@ -36,11 +41,17 @@ impl Judge<'_> {
         let evidence = self.examine(run)?;
         let last_step = run.log.steps().last().map(|step| &self.script.steps[step]);
         let is_proven = matches!(evidence, Evidence::Proven(_));
-        let conclusion = self.weigh(evidence, run);
+        let mut conclusion = self.weigh(evidence, run);
+        let is_confirmed = !matches!(conclusion, Conclusion::Right) && self.is_confirmed(run);
+        if is_confirmed && !conclusion.passes() {
+            conclusion = self.conclude_confirmed(run);
+        }
         let crashed_on_illegal_step =
             matches!(conclusion, Conclusion::EndedBadly) && last_step.is_some_and(Step::is_illegal);
         Ok(Judgement {
             is_proven: (is_proven || crashed_on_illegal_step) && self.script.aspect != Aspect::Hand,
+            is_confirmed,
+            words_in_place: builder::words_in_place(self.script, run),
             conclusion,
         })
     }
@@ -50,9 +61,11 @@ impl Judge<'_> {
         let mut known = self.known.clone();
         known.picks.extend(run.picks.clone());
         known.reads_out_of_bounds |= reads_out_of_bounds(&run.observation.stdout);
+        known.ends_badly |= self.script.builds() && run.ended_badly();
         if let Expect::Scores(want) | Expect::Winner(want) = &self.script.expect {
-            let pattern = Game::new(self, run, want).pattern_of_right_scores();
-            known.score_pattern = known.score_pattern.or(pattern);
+            let game = Game::new(self, run, want);
+            known.score_pattern = known.score_pattern.or(game.pattern_of_right_scores());
+            known.lacks_result |= matches!(game.examine(), Evidence::Unclear(Trouble::NoResult));
             let readings = turns::movers(self, self.script, &run.log);
             known.shows_turns |= readings.contains(&Some(self.script.movers()));
         } else if self.is_calibrating() {
@@ -94,7 +107,13 @@ impl Judge<'_> {
             (Evidence::Wrong(difference), _) if self.is_plain() => {
                 turns::shows_understanding(&game).then(|| Evidence::Understood(difference.clone()))
             }
+            (Evidence::Unclear(Trouble::NoResult), _) if self.is_calibrating() => game
+                .breaks_at_the_end()
+                .then(|| Evidence::Understood(game.no_result())),
             (_, Aspect::Marked) => moves::marked(self, run)?,
+            (_, Aspect::Turns) if self.known.lacks_result && !self.known.shows_turns => Some(
+                Evidence::Unchecked("This game shows neither whose turn it is nor a result."),
+            ),
             (_, Aspect::Turns) => turns::order(&game),
             (_, Aspect::Chips) => turns::chips(&game),
             (_, Aspect::Winner) => turns::winner(&game),
@@ -134,7 +153,10 @@ impl Judge<'_> {
         let has_result = matches!(evidence, Evidence::Right) && *expect != Expect::Refused;
         let hit_limit = matches!(run.observation.status, Status::Exceeded(_));
         // Once the result is in, or we have cut the input off, a bad end is for the notes to find.
-        let is_excused = *expect != Expect::Exit && (has_result || (ended_input && hit_limit));
+        // So it is if the program has saved, and ends so whatever it is given.
+        let is_usual = self.known.ends_badly && log.steps_left == 0 && !run.saved.is_empty();
+        let is_excused =
+            *expect != Expect::Exit && (has_result || is_usual || (ended_input && hit_limit));
         // A fault that is seen part of the way through is not blamed on a later crash.
         let is_earlier = matches!(&evidence, Evidence::Wrong(it) if it.shown_until.is_some());
         let broke = run.ended_badly() && !is_excused && !is_earlier;
@@ -144,6 +166,8 @@ impl Judge<'_> {
             && (log.complaints().next().is_some()
                 || log.waits.iter().any(repeats)
                 || !run.saved.is_empty()
+                // A game that took every move may have printed a result that we cannot read.
+                || (matches!(evidence, Evidence::Unclear(Trouble::NoResult)) && log.steps_left == 0)
                 || (ended_input && !offers_end_of_input(log)));
 
         match (evidence, log.doubt()) {

@@ -39,6 +39,7 @@ pub struct File {
     pub winner: Texts,
     pub tie: Texts,
     pub turn: Texts,
+    pub confirmed: Texts,
     pub folders: Texts,
     pub board_names: Texts,
     pub dictionary_names: Texts,

@@ -41,6 +41,8 @@ pub struct Dialogue {
     pub winner: Vec<Pattern>,
     pub tie: Vec<Pattern>,
     pub turn: Vec<Pattern>,
+    /// The digests of the talks in which a person found every reply right.
+    pub confirmed: Vec<String>,
     pub folders: Vec<String>,
     pub board_names: Vec<String>,
     pub dictionary_names: Vec<String>,
@@ -217,6 +219,7 @@ impl Dialogue {
             prepend(into, compiler.patterns(texts, needs)?);
         }
         for (texts, into) in [
+            (&file.confirmed, &mut self.confirmed),
             (&file.folders, &mut self.folders),
             (&file.board_names, &mut self.board_names),
             (&file.dictionary_names, &mut self.dictionary_names),

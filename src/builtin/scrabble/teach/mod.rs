@@ -5,33 +5,26 @@
 //! before the next is asked for, and each prompt is asked for only once.
 
 mod placeholders;
+mod teacher;
 
-use std::io::{self, BufRead, Write};
+use std::io;
 
 use toml_edit::DocumentMut;
 
-use super::advice::explain;
-use super::board::{Field, Placing, Step};
+use self::teacher::Teacher;
+pub use self::teacher::Terminal;
 use super::calibrate::{Calibrated, PlainRun, calibrate};
-use super::draft::{Draft, DraftRule};
-use super::judge::Trouble;
 use super::layout::Layout;
+use super::loops::KnownLoops;
+use super::rules::Dialogue;
 pub use super::rules::sources::FILE_NAME;
 use super::rules::sources::RuleFiles;
-use super::rules::{Dialogue, Menu, NAME, Phase, Value};
 use super::runner::Runner;
-use super::script::{Script, Task};
-use super::search::Attempt;
-use super::talk::Role;
 use crate::run::GradeError;
-use crate::run::dialogue::screen::Screen;
 use crate::sandbox::Sandbox;
 use crate::submission::{Program, Unjudged};
 use crate::suite::{Suite, TomlFile};
-use crate::text::{self, Keep};
-
-const SHOWN_LINES: usize = 30;
-const BACK: &str = ":back";
+use crate::text;
 
 pub enum Taught {
     /// The plain run was carried through with the rules that there were.
@@ -40,11 +33,6 @@ pub enum Taught {
     Rules(String),
     /// The person stopped, with these new rules so far.
     Stopped(String),
-}
-
-pub struct Terminal<'a> {
-    pub input: &'a mut dyn BufRead,
-    pub output: &'a mut dyn Write,
 }
 
 /// The dialogue file that is to be written.
@@ -88,36 +76,34 @@ pub fn teach(
         sandbox,
         program,
         layout: &Layout::of(program)?,
+        loops: &KnownLoops::default(),
         dialogue: &base,
         case: plain.case,
         limits: plain.case.limits,
     };
-    let first_failure = |dialogue: &Dialogue| {
-        Ok::<_, GradeError>(
-            match calibrate(Runner { dialogue, ..runner }, &plain_runs)? {
-                Calibrated::Known(_) => None,
-                Calibrated::Failed(attempts) => attempts.into_iter().next(),
-            },
-        )
+    // As in a report, the first run that is unclear. One that is the program's fault may still
+    // come of a wrong reply, until a person has confirmed some talk.
+    let first_failure = |dialogue: &Dialogue| -> Result<_, GradeError> {
+        let Calibrated::Failed(attempts) = calibrate(Runner { dialogue, ..runner }, &plain_runs)?
+        else {
+            return Ok(None);
+        };
+        let is_confirmed = attempts.iter().any(|it| it.judgement.is_confirmed);
+        let unclear = attempts.iter().position(|it| it.trouble().is_some());
+        let index = unclear.or((!is_confirmed).then_some(0));
+        Ok(index.map(|index| (&plain_runs[index].script, attempts[index].clone())))
     };
 
-    let Some(mut attempt) = first_failure(&base)? else {
+    let Some((mut script, mut attempt)) = first_failure(&base)? else {
         return Ok(Taught::NothingNeeded);
     };
-    let mut teacher = Teacher {
-        terminal,
-        runner,
-        script: &plain.script,
-        draft: Draft::default(),
-        shown: String::new(),
-    };
-    teacher.introduce()?;
+    let mut teacher = Teacher::new(terminal, runner, script)?;
     loop {
-        if !teacher.learn_from(&attempt)? {
+        if !teacher.learn_from(script, &attempt)? {
             return Ok(Taught::Stopped(teacher.draft.added_to(DocumentMut::new())));
         }
         match first_failure(&teacher.draft.over(&base)?)? {
-            Some(next) => attempt = next,
+            Some(next) => (script, attempt) = next,
             None => break,
         }
     }
@@ -131,241 +117,5 @@ pub fn teach(
             let reason = "the rules carried the plain run through once, but not when replayed";
             Err(Unjudged::new(reason, format!("Start from these by hand:\n\n{text}")).into())
         }
-    }
-}
-
-struct Teacher<'a, 't> {
-    terminal: Terminal<'t>,
-    /// With the rules that there were before.
-    runner: Runner<'a>,
-    script: &'a Script,
-    draft: Draft,
-    /// The talk as the person last saw it.
-    shown: String,
-}
-
-impl Teacher<'_, '_> {
-    fn say(&mut self, text: &str) -> io::Result<()> {
-        let text = text::excerpt(text.as_bytes(), SHOWN_LINES, Keep::End);
-        writeln!(self.terminal.output, "{}", text.trim_end())
-    }
-
-    /// `None` at the end of input.
-    fn ask(&mut self, prompt: &str) -> io::Result<Option<String>> {
-        write!(self.terminal.output, "{prompt}> ")?;
-        self.terminal.output.flush()?;
-        let mut line = Vec::new();
-        let read = self.terminal.input.read_until(b'\n', &mut line)?;
-        Ok((read > 0).then(|| text::decode(&line).trim_end_matches(['\r', '\n']).into()))
-    }
-
-    fn introduce(&mut self) -> io::Result<()> {
-        let dialogue = self.runner.dialogue;
-        let steps = self.script.steps.iter().filter_map(Step::placing);
-        let steps = steps.map(Placing::to_string).collect::<Vec<_>>().join(", ");
-        let goal = match self.script.task {
-            Task::Build { rows, cols } => format!(
-                "This run builds a board of {rows} rows and {cols} columns, and saves it as `{NAME}`.\n\
-                 The dictionary is {}. The words are: {steps}.",
-                dialogue
-                    .dictionary_names
-                    .first()
-                    .map_or("its own", String::as_str)
-            ),
-            Task::Play { players, .. } => format!(
-                "This run plays the board `{NAME}.txt` with {players} players, named {}.\n\
-                 Every tile is {}. The moves are: {steps}.",
-                dialogue
-                    .player_names()
-                    .iter()
-                    .take(players)
-                    .cloned()
-                    .collect::<Vec<_>>()
-                    .join(" and "),
-                self.script
-                    .board()
-                    .and_then(|board| board.usual_letter())
-                    .unwrap_or('?'),
-            ),
-        };
-        self.say(&format!(
-            "{goal}\nAt each `reply>`, type what the program needs, using those values.\n\
-             `{BACK}` goes to the prompt before, `{{end}}` ends the program's input, and Ctrl-D stops."
-        ))
-    }
-
-    /// Shows what is new in the talk, up to a screen.
-    fn show(&mut self, attempt: &Attempt, screen: usize) -> io::Result<()> {
-        let talk = attempt.run.log.transcript.render_until(screen);
-        let seen = talk
-            .lines()
-            .zip(self.shown.lines())
-            .take_while(|(a, b)| a == b)
-            .count();
-        let lines: Vec<&str> = talk.lines().collect();
-        let new = lines[seen.min(lines.len().saturating_sub(1))..].join("\n");
-        self.say("")?;
-        self.say(&new)?;
-        self.shown = talk;
-        Ok(())
-    }
-
-    /// Adds a rule or a key to the draft. False if the person stops.
-    fn learn_from(&mut self, attempt: &Attempt) -> Result<bool, GradeError> {
-        let Some(mut wait) = self.direction_wait(attempt).or(attempt.wait_at_fault()) else {
-            let reason = "the program ended without reading anything, so there is nothing to teach";
-            return Err(Unjudged::new(reason, "Check that it is the right program.").into());
-        };
-        let log = &attempt.run.log;
-        if !log.waits[wait].is_doubtful {
-            self.say(&format!("\n{}", explain(attempt, &self.runner)))?;
-        }
-        if let Some(is_learnt) = self.learn_result(attempt)? {
-            return Ok(is_learnt);
-        }
-        loop {
-            self.show(attempt, wait)?;
-            let (current, next) = self.steps_at(attempt, wait);
-            let hints = [("last", current), ("next", next)]
-                .map(|(name, step)| Some(format!("{name}: {}", step?)));
-            let hints: Vec<String> = hints.into_iter().flatten().collect();
-            let is_done = if next.is_none() { "; then no more" } else { "" };
-            match self.ask(&format!("[{}{is_done}] reply", hints.join("; ")))? {
-                None => return Ok(false),
-                Some(typed) if typed == BACK => wait = wait.saturating_sub(1),
-                Some(typed) => {
-                    let before = self.draft.clone();
-                    let learnt = self.add_reply(attempt, wait, &typed);
-                    match self.draft.over(self.runner.dialogue) {
-                        Ok(_) => {
-                            return Ok(self.say(&format!("  learnt: {learnt}")).map(|()| true)?);
-                        }
-                        Err(error) => self.say(&error.message)?,
-                    }
-                    self.draft = before;
-                }
-            }
-        }
-    }
-
-    /// Asks which line holds a game's result. `None` if a reply must change instead.
-    fn learn_result(&mut self, attempt: &Attempt) -> io::Result<Option<bool>> {
-        let mut lines = attempt.result_lines(self.runner.dialogue);
-        lines.retain(|(_, key)| !self.draft.keys.contains(key));
-        if lines.is_empty() {
-            return Ok(None);
-        }
-        for (number, (line, (key, _))) in (1..).zip(&lines) {
-            self.say(&format!("{number:>3}  {line}   (as `{key}`)"))?;
-        }
-        let Some(typed) = self.ask("[the number of the right line, or Enter for none] line")?
-        else {
-            return Ok(Some(false));
-        };
-        let chosen = typed
-            .trim()
-            .parse::<usize>()
-            .ok()
-            .and_then(|n| lines.get(n.checked_sub(1)?));
-        Ok(chosen
-            .map(|(_, key)| self.draft.keys.push(key.clone()))
-            .map(|()| true))
-    }
-
-    /// Where a program that saved every word one way was first given a `V` word's direction.
-    fn direction_wait(&self, attempt: &Attempt) -> Option<usize> {
-        let waits = &attempt.run.log.waits;
-        let gives_direction = |wait: usize| match self.draft_rule(attempt, wait) {
-            Some(rule) => self.draft.rules[rule]
-                .reply
-                .split(' ')
-                .any(|word| !word.contains('{')),
-            None => self.runner.dialogue.rules[waits[wait].rule]
-                .replies()
-                .iter()
-                .any(|reply| {
-                    reply
-                        .values()
-                        .any(|value| *value == Value::Step(Field::Dir))
-                }),
-        };
-        let is_vertical = |wait: usize| {
-            let step = waits[wait]
-                .step
-                .and_then(|step| self.script.steps[step].placing());
-            step.is_some_and(|step| step.get(Field::Dir) == "V")
-        };
-        let is_due = attempt.trouble() == Some(&Trouble::Direction);
-        (0..waits.len()).find(|&wait| is_due && is_vertical(wait) && gives_direction(wait))
-    }
-
-    /// The draft's rule that answered a wait.
-    fn draft_rule(&self, attempt: &Attempt, wait: usize) -> Option<usize> {
-        attempt.run.log.waits[wait]
-            .rule
-            .checked_sub(self.runner.dialogue.rules.len())
-    }
-
-    /// The step that was begun last before a wait, and the one after it.
-    fn steps_at(&self, attempt: &Attempt, wait: usize) -> (Option<&Placing>, Option<&Placing>) {
-        let current = wait
-            .checked_sub(1)
-            .and_then(|before| attempt.run.log.waits[before].step);
-        let later = &self.script.steps[current.map_or(0, |step| step + 1)..];
-        let current = current.and_then(|step| self.script.steps[step].placing());
-        (current, later.iter().find_map(Step::placing))
-    }
-
-    fn reply_for(&self, attempt: &Attempt, wait: usize, typed: &str) -> String {
-        let log = &attempt.run.log;
-        let screen = log
-            .transcript
-            .get(wait)
-            .map(|(text, _)| Screen::new(text.as_bytes()));
-        let is_key = screen
-            .and_then(|screen| Menu::find(&screen))
-            .is_some_and(|menu| menu.has_key(typed));
-        if is_key || typed.contains('{') {
-            return typed.into();
-        }
-        let mut settings = placeholders::settings(self.runner.dialogue, self.script, log, wait);
-        if log.waits[wait].phase != Phase::Before {
-            // Only the names can be asked for this late.
-            settings.truncate(2);
-        }
-        let (current, next) = self.steps_at(attempt, wait);
-        let replies = [None, next, current].map(|step| {
-            let parts = step
-                .map(|step| placeholders::parts(self.script, step))
-                .unwrap_or_default();
-            placeholders::generalise(typed, &settings.iter().chain(&parts).collect::<Vec<_>>())
-        });
-        let best = replies.into_iter().rev().max_by_key(|(_, values)| *values);
-        best.map(|(reply, _)| reply).unwrap_or_default()
-    }
-
-    /// Says what was added.
-    fn add_reply(&mut self, attempt: &Attempt, index: usize, typed: &str) -> String {
-        let wait = &attempt.run.log.waits[index];
-        let mut reply = self.reply_for(attempt, index, typed);
-        if wait.role == Role::Finish {
-            self.draft.keys.retain(|(key, _)| *key != "finish");
-            self.draft.keys.push(("finish", reply.clone()));
-            return format!("finish = {reply:?}");
-        }
-        let answered = self.draft_rule(attempt, index);
-        let across = answered.filter(|_| self.direction_wait(attempt) == Some(index));
-        let across = across.map(|rule| &self.draft.rules[rule].reply);
-        reply = across
-            .and_then(|old| placeholders::with_direction(old, &reply))
-            .unwrap_or(reply);
-        let word = self
-            .steps_at(attempt, index)
-            .0
-            .map_or("", |step| step.get(Field::Word));
-        let new = DraftRule::new(self.runner.dialogue, wait, word, reply);
-        let said = format!("reply = {:?}", new.reply);
-        self.draft.add(new, answered);
-        said
     }
 }
