@@ -71,6 +71,7 @@ pub fn find(judge: &Judge, candidate: &Candidate, cases: &[&Case], results: &mut
             && alike.clone().any(|other| other.symptom == finding.symptom);
         if alike.count() < most_reruns(finding.verdict)
             && !is_known
+            && !finding.kept_in_bounds
             && (is_new || cpu(index) <= time_left)
         {
             time_left = time_left.saturating_sub(if is_new { Duration::ZERO } else { cpu(index) });

@@ -106,19 +106,27 @@ fn what_is_unclear(trouble: &Trouble) -> String {
 }
 
 pub const WHERE_RULES_GO: &str = "in a file for --dialogue, or in dialogue.toml in the submission";
+const TEACH: &str = "Run `gridmark teach` with this suite and submission, to answer the program \
+                     yourself or to confirm that the fault is its own (see docs/dialogues.md).";
 
 /// What to do about a plain run that was not carried through. A rule is offered only if it works.
 pub fn remedy(judge: &Judge, attempt: &Rc<Attempt>) -> Result<String, GradeError> {
+    // A rule is for a prompt, and none is suspect if each was known and most words were saved.
+    let log = &attempt.run.log;
+    if 2 * attempt.judgement.words_in_place > judge.script.legal_steps().count()
+        && log.doubt().is_none()
+        && log.complaints().next().is_none()
+        && matches!(attempt.trouble(), Some(Trouble::WrongBoard(_)))
+    {
+        return Ok(TEACH.into());
+    }
     Ok(match find_rules(judge, attempt.clone())? {
         Some(draft) => format!(
             "gridmark tried these rules, and they carry the plain run through. Check them against \
              the talk, and put them {WHERE_RULES_GO}:\n\n{}",
             draft.added_to(DocumentMut::new())
         ),
-        None => "None of the usual replies helped. Run `gridmark teach` with this suite and \
-                 submission, to answer the program yourself or to confirm that the fault is \
-                 its own (see docs/dialogues.md)."
-            .into(),
+        None => format!("None of the usual replies helped. {TEACH}"),
     })
 }
 

@@ -64,12 +64,12 @@ pub fn calibrate(runner: Runner, plain_runs: &[PlainRun]) -> Result<Calibrated, 
             Some(earlier) => (earlier.clearest.run.picks.clone(), RUNS_TO_RETRY),
         };
         searches.push(plain.judge(runner, &nothing).search(start, most_runs)?);
-        if searches.last().is_some_and(Searched::is_right) {
+        if searches.last().is_some_and(Searched::is_settled) {
             break;
         }
     }
-    let right = searches.iter().position(Searched::is_right);
-    let Some(first) = right.or(searches.iter().position(Searched::passes)) else {
+    let settled = searches.iter().position(Searched::is_settled);
+    let Some(first) = settled.or(searches.iter().position(Searched::passes)) else {
         return Ok(match searches.is_empty() {
             true => Calibrated::Known(nothing),
             false => Calibrated::Failed(searches.into_iter().map(telling_failure).collect()),

@@ -40,6 +40,11 @@ impl Searched {
         self.best.judgement.conclusion.passes()
     }
 
+    /// Whether no other replies need be tried.
+    pub fn is_settled(&self) -> bool {
+        self.is_right() || (self.passes() && self.best.judgement.is_confirmed)
+    }
+
     pub fn is_right(&self) -> bool {
         matches!(self.best.judgement.conclusion, Conclusion::Right)
     }
@@ -88,6 +93,7 @@ impl Judge<'_> {
             let promise = attempt.promise(dialogue);
             frontier.add(promise, neighbours);
             let more_runs = match promise {
+                Promise::Understood(_) if attempt.judgement.is_confirmed => 0,
                 Promise::Failed { .. } => most_runs,
                 Promise::Right(Reverse(0)) => 0,
                 Promise::Right(_) if self.is_calibrating() => RUNS_TO_POLISH,
