@@ -3,7 +3,7 @@
 use std::thread;
 
 use crate::report::Report;
-use crate::tiers::{THIS, in_each_tier, on};
+use crate::tiers::{PORTABLE, RigOn, THIS, in_each_tier, on};
 
 fn figure(report: &Report, case: &str, key: &str) -> f64 {
     report.case(case)[key].as_f64().unwrap()
@@ -77,6 +77,32 @@ fn peak_memory_is_the_programs_own_however_much_gridmark_holds() {
         report.assert_all("pass");
         assert!(figure(&report, "a-large-input", "peak_kib") < 4096.0);
         assert!((10_240.0..14_336.0).contains(&figure(&report, "ten", "peak_kib")));
+    });
+}
+
+#[test]
+fn with_one_job_no_two_programs_run_at_once() {
+    let check = |rig: &RigOn, flags: &[&str]| {
+        for case in 0..24 {
+            rig.case(
+                &case.to_string(),
+                &format!("tell-times {case}"),
+                "other times",
+            );
+        }
+        let report = rig.grade("probe", flags);
+        let times = |case: usize| {
+            let line = &report.case(&case.to_string())["failure"]["diff"]["got"][0];
+            let numbers = line.as_str().unwrap().split(' ');
+            numbers.map(|number| number.parse().unwrap()).collect()
+        };
+        let mut runs: Vec<Vec<u64>> = (0..24).map(times).collect();
+        runs.sort();
+        assert!(runs.concat().is_sorted(), "{runs:?}");
+    };
+    in_each_tier(|rig| check(rig, &["--jobs", "1"]));
+    on(PORTABLE, |rig| {
+        check(rig, &["--jobs", "1", "--no-isolation"])
     });
 }
 

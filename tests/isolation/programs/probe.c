@@ -31,6 +31,12 @@ static char command[64], target[4096], block[MIB];
 
 #define ON(name) if (!strcmp(command, name))
 
+static long long now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000LL + time.tv_nsec / 1000;
+}
+
 static int reach(int type) {
     struct sockaddr_in address = {AF_INET, htons(atoi(target)), {htonl(INADDR_LOOPBACK)}, {0}};
     return connect(socket(AF_INET, type, 0), (void *)&address, sizeof address);
@@ -184,6 +190,7 @@ static int behave(void) {
     else ON("spin") spin(amount / 1000.0);
     else ON("spin-in-children") for (int i = 0; i < 20; i++) fork() ? wait(NULL) : (spin(0.25), _exit(0), 0);
     else ON("sleep") signal(SIGTERM, SIG_IGN), close(0), close(1), close(2), rest(NULL);
+    else ON("tell-times") printf("%lld ", now()), usleep(5000), printf("%lld\n", now());
     else ON("stop") raise(SIGSTOP);
     else ON("flood") for (int i = 0; i < 1024 && write(amount, memset(block, 'y', MIB), MIB) > 0; i++) {}
     else ON("allocate") touch(amount);
