@@ -8,7 +8,7 @@ use super::judge::{Candidate, Judge};
 use super::report::Verdict;
 use super::score::Judged;
 use crate::explain::Explainer;
-use crate::sandbox::Limits;
+use crate::sandbox::{Limits, Status};
 use crate::submission::Program;
 use crate::suite::{Case, CaseKind};
 
@@ -71,7 +71,7 @@ pub fn find(judge: &Judge, candidate: &Candidate, cases: &[&Case], results: &mut
             && alike.clone().any(|other| other.symptom == finding.symptom);
         if alike.count() < most_reruns(finding.verdict)
             && !is_known
-            && !finding.kept_in_bounds
+            && (!finding.kept_in_bounds || has_crashed(&results[index]))
             && (is_new || cpu(index) <= time_left)
         {
             time_left = time_left.saturating_sub(if is_new { Duration::ZERO } else { cpu(index) });
@@ -120,4 +120,10 @@ pub fn find(judge: &Judge, candidate: &Candidate, cases: &[&Case], results: &mut
     for (index, place) in failed.into_iter().zip(places) {
         results[index].finding.failure.place = place;
     }
+}
+
+/// A dialogue that goes wrong may also crash later. One that we stop is killed.
+fn has_crashed(judged: &Judged) -> bool {
+    let status = judged.run.seen.as_ref().map(|seen| seen.status);
+    matches!(status, Some(Status::Signalled(signal)) if !signal.is_kill())
 }

@@ -55,6 +55,13 @@ impl Builder<'_> {
         self.script.aspect == Aspect::Marked
     }
 
+    /// The legal words that the case is not about, but for any that only follow its last marked one.
+    fn unmarked_words(&self) -> impl Iterator<Item = usize> {
+        let last_marked = self.script.find(Step::is_marked).next_back();
+        let unmarked = self.script.find(|step| matches!(step, Step::Legal(_)));
+        unmarked.filter(move |&step| last_marked.is_none_or(|last| step < last))
+    }
+
     /// An earlier, unmarked word that touches this one and is not on the board. Without it the step
     /// does not test what it should.
     fn missing_groundwork(&self, got: &Board, step: usize) -> Option<usize> {
@@ -82,11 +89,9 @@ impl Builder<'_> {
     fn without_board(&self) -> Evidence {
         let (script, log) = (self.script, &self.run.log);
         if self.is_only_about_marks() && !self.run.ended_badly() {
-            let mut groundwork = (0..)
-                .zip(&script.steps)
-                .take_while(|(_, s)| !s.is_illegal());
-            let refused = groundwork.find(|&(i, step)| !step.is_marked() && log.is_challenged(i));
-            if let Some((step, _)) = refused {
+            let first_illegal = script.find(Step::is_illegal).next().unwrap_or(usize::MAX);
+            let mut groundwork = self.unmarked_words().filter(|&step| step < first_illegal);
+            if let Some(step) = groundwork.find(|&step| log.is_challenged(step)) {
                 return self.lacking(step);
             }
             // That the builder goes on after a refusal is for the cases that mark a later word.
@@ -142,7 +147,7 @@ impl Builder<'_> {
         let mut tested = script.find(|step| step.is_marked() || step.is_illegal());
         let missing = tested.find_map(|step| self.missing_groundwork(got, step));
         // A builder that takes nothing after its first word has not been seen to refuse for cause.
-        let mut unmarked = script.find(|step| matches!(step, Step::Legal(_)));
+        let mut unmarked = self.unmarked_words();
         let missing =
             missing.or_else(|| unmarked.find(|&s| got.words.len() < 2 && !self.is_on(got, s)));
         match missing {
