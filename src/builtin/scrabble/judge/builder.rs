@@ -1,12 +1,18 @@
 //! Judges a builder by the board that it saved, as a size and its placed words.
 
-use super::evidence::{Difference, Evidence, Trouble};
+use super::evidence::{Difference, Evidence, Judge, Trouble};
 use crate::builtin::scrabble::board::{Board, Placing, Step, Swap};
 use crate::builtin::scrabble::rules::{NAME, Value};
 use crate::builtin::scrabble::runner::Run;
-use crate::builtin::scrabble::script::{Aspect, Expect, Script};
+use crate::builtin::scrabble::script::{Aspect, Expect, Script, Task};
 
-pub fn examine(script: &Script, run: &Run, rows: u32, cols: u32) -> Evidence {
+pub fn examine(judge: &Judge, run: &Run, size: (u32, u32)) -> Evidence {
+    let script = judge.script;
+    // A plain run's size that is written wrongly is not charged again in each case about a word.
+    let (rows, cols) = match judge.known.written_size {
+        Some([given, written]) if given == size && script.aspect == Aspect::Marked => written,
+        _ => size,
+    };
     let words = legal_words(script);
     let want = Board { rows, cols, words }.sorted();
     let saved = run.saved.iter().map(|(name, board)| {
@@ -235,6 +241,19 @@ fn is_named(file: &str, run: &Run) -> bool {
 pub fn swap_shown(script: &Script, run: &Run) -> Option<Swap> {
     let words = legal_words(script);
     (run.saved.iter()).find_map(|(_, board)| swap_between(&words, &board.words))
+}
+
+/// The script's size, and that of the saved board which has all its words.
+pub fn written_size(script: &Script, run: &Run) -> Option<[(u32, u32); 2]> {
+    let Task::Build { rows, cols } = script.task else {
+        return None;
+    };
+    let words = legal_words(script);
+    let boards = run.saved.iter().map(|(_, board)| board);
+    let whole = boards.filter(|board| swap_between(&words, &board.words).is_some());
+    let sizes = whole.map(|board| (board.rows, board.cols));
+    let written = sizes.max_by_key(|&size| size == (rows, cols))?;
+    Some([(rows, cols), written])
 }
 
 /// Finds that all the words were saved in place, or all with one and the same swap. Any other

@@ -15,6 +15,8 @@ pub struct Calibration {
     /// Whether some pattern read whose turn each move was.
     pub shows_turns: bool,
     pub swap: Swap,
+    /// A size that a builder was given, and the one that it wrote for it.
+    pub written_size: Option<[(u32, u32); 2]>,
     /// Whether it reads past the end of a vector even on plain input.
     pub reads_out_of_bounds: bool,
     /// Whether it is a builder that crashes, or breaks a limit, once it has saved a plain board.

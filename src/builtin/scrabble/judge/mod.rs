@@ -71,6 +71,7 @@ impl Judge<'_> {
         } else if self.is_calibrating() {
             // Later runs are typed with the swap, which hides it.
             known.swap = builder::swap_shown(self.script, run).unwrap_or_default();
+            known.written_size = builder::written_size(self.script, run);
         }
         known
     }
@@ -78,7 +79,7 @@ impl Judge<'_> {
     fn examine(&self, run: &Run) -> Result<Evidence, GradeError> {
         let evidence = match (&self.script.task, &self.script.expect) {
             (_, Expect::Exit) => exit(&run.log),
-            (&Task::Build { rows, cols }, _) => builder::examine(self.script, run, rows, cols),
+            (&Task::Build { rows, cols }, _) => builder::examine(self, run, (rows, cols)),
             (_, Expect::Scores(want) | Expect::Winner(want)) => self.examine_game(run, want)?,
             (_, Expect::Nothing) => match self.script.aspect {
                 Aspect::Draw => hands::draw(self, run),

@@ -211,6 +211,9 @@ impl<'a, 't> Teacher<'a, 't> {
         else {
             return Ok(Some(false));
         };
+        if typed == FAULT {
+            return Ok(self.confirm(attempt)?.then_some(true));
+        }
         let chosen = typed
             .trim()
             .parse::<usize>()
