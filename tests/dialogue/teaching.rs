@@ -133,11 +133,15 @@ fn a_builder_that_saves_nothing_scores_nothing_only_once_every_talk_is_confirmed
         int main(void) { for (ask("Size?"); ask("Instruction?") && line[1] > 'Z';) {} }"#;
     let submission = folder(&[("a.c", source)]);
     confirm("board-builder", submission.path(), 3, "the score is 0");
+    let file = submission.path().join("dialogue.toml");
+    let mut rules: toml::Table = fs::read_to_string(&file).unwrap().parse().unwrap();
+    for digest in rules["confirmed"].as_array_mut().unwrap() {
+        *digest = digest.as_str().unwrap().to_uppercase().into();
+    }
+    fs::write(&file, rules.to_string()).unwrap();
     let zero = ["0 / 20", "No board with a word on it was saved."];
     grade("board-builder", submission.path(), &[]).assert(1, &zero);
 
-    let file = submission.path().join("dialogue.toml");
-    let mut rules: toml::Table = fs::read_to_string(&file).unwrap().parse().unwrap();
     rules["confirmed"].as_array_mut().unwrap().remove(0);
     fs::write(file, rules.to_string()).unwrap();
     grade("board-builder", submission.path(), &[]).assert(2, &["UNJUDGED"]);

@@ -26,8 +26,8 @@ impl Log {
 
 impl Judge<'_> {
     pub fn is_confirmed(&self, run: &Run) -> bool {
-        let confirmed = &self.runner.dialogue.confirmed;
-        self.is_plain() && !confirmed.is_empty() && confirmed.contains(&run.log.digest())
+        let mut confirmed = self.runner.dialogue.confirmed.iter();
+        self.is_plain() && confirmed.any(|digest| digest.eq_ignore_ascii_case(&run.log.digest()))
     }
 
     /// What a run that went wrong comes to, once it is confirmed. If the program did a part of its
