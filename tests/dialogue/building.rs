@@ -83,6 +83,26 @@ int main() { lacks_its_return(); std::string size;
 }
 
 #[test]
+fn a_stray_read_of_the_heap_gives_the_same_on_every_run() {
+    let source = r#"#include <stdio.h>
+        #include <stdlib.h>
+        int main(void) {
+            volatile unsigned long *block = calloc(5, sizeof *block);
+            free((void *)block);
+            printf("Size, for stray %lu: ", block[1]), fflush(stdout), getchar();
+            abort();
+        }"#;
+    let submission = folder(&[("a.c", source)]);
+    let [first, second] = [(); 2].map(|()| {
+        let options = [PLAIN_RUN, &["--no-explain"]].concat();
+        let text = grade("board-builder", submission.path(), &options).text;
+        let (_, rest) = text.split_once("for stray ").expect(&text);
+        rest.split(':').next().map(str::to_owned)
+    });
+    assert_eq!(first, second);
+}
+
+#[test]
 fn a_source_that_fails_among_several_is_a_failed_build_with_its_error() {
     let submission = folder(&[
         (

@@ -68,6 +68,8 @@ pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &c::Plan, files: &[PathB
     if start.is_none() && dir.stopped.is_none() {
         symbols::check(&dir.log_text(), &own_code)?;
     }
+    // glibc's cache leaves a random key in freed blocks, so a stray read would vary from run to run.
+    (dir.access).set("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
     Ok(start)
 }
 
