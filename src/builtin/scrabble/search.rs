@@ -67,7 +67,7 @@ enum Promise {
 impl Judge<'_> {
     /// Starts from the picks of `trial`.
     pub fn search(&self, mut trial: Picks, most_runs: usize) -> Result<Searched, GradeError> {
-        let dialogue = self.runner.dialogue;
+        let is_known = !self.known.picks.is_empty();
         let mut typed = self.script.clone();
         if typed.aspect == Aspect::Marked || self.is_plain() {
             // A builder's swap is charged once. Here we type what makes it place the right word.
@@ -88,43 +88,58 @@ impl Judge<'_> {
                 Status::Exceeded(Limit::Cpu | Limit::Wall)
             );
             runs_spent += if timed_out { COST_OF_A_TIMEOUT } else { 1 };
-            let judgement = self.judge(&run)?;
-            let attempt = Rc::new(Attempt { run, judgement });
-            let promise = attempt.promise(dialogue);
-            frontier.add(promise, neighbours);
-            let more_runs = match promise {
-                Promise::Understood(_) if attempt.judgement.is_confirmed => 0,
-                Promise::Failed { .. } => most_runs,
-                Promise::Right(Reverse(0)) => 0,
-                Promise::Right(_) if self.is_calibrating() => RUNS_TO_POLISH,
-                Promise::Right(_) => 0,
-                Promise::Understood(_) if self.script.builds() => RUNS_TO_MEND_A_BOARD,
-                Promise::Understood(_) => RUNS_TO_MEND_A_GAME,
+            let mut searched = match so_far.take() {
+                Some(searched) if is_known && searched.best.is_proof_repeated_by(&run) => searched,
+                so_far => {
+                    let judgement = self.judge(&run)?;
+                    let attempt = Rc::new(Attempt { run, judgement });
+                    let promise = attempt.promise(self.runner.dialogue);
+                    frontier.add(promise, neighbours);
+                    if let Some(more_runs) = self.runs_to_improve(&attempt, promise) {
+                        most_runs = most_runs.min(runs_spent + more_runs);
+                    }
+                    self.keep_best(so_far, attempt)
+                }
             };
-            most_runs = most_runs.min(runs_spent + more_runs);
-
-            let mut searched = so_far.take().unwrap_or_else(|| Searched {
-                best: attempt.clone(),
-                clearest: attempt.clone(),
-                runs_spent,
-            });
             searched.runs_spent = runs_spent;
-            // Once the program is known, a failure is reported as it first happened, unless other
-            // replies show that a part of it was ours.
-            let may_replace = self.known.picks.is_empty()
-                || attempt.saves_more_than(&searched.best)
-                || attempt.judgement.conclusion.passes() && !attempt.repeats_proof(&searched.best);
-            if may_replace && promise > searched.best.promise(dialogue) {
-                searched.best = attempt.clone();
-            }
-            if attempt.clarity(dialogue) > searched.clearest.clarity(dialogue) {
-                searched.clearest = attempt;
-            }
             match frontier.next_trial() {
                 Some(next) if runs_spent < most_runs => (trial, so_far) = (next, Some(searched)),
                 _ => return Ok(searched),
             }
         }
+    }
+
+    /// How many more runs may look for a better one, if this one has passed.
+    fn runs_to_improve(&self, attempt: &Attempt, promise: Promise) -> Option<usize> {
+        Some(match promise {
+            Promise::Failed { .. } => return None,
+            Promise::Right(Reverse(1..)) if self.is_calibrating() => RUNS_TO_POLISH,
+            Promise::Right(_) => 0,
+            Promise::Understood(_) if attempt.judgement.is_confirmed => 0,
+            Promise::Understood(_) if self.script.builds() => RUNS_TO_MEND_A_BOARD,
+            Promise::Understood(_) => RUNS_TO_MEND_A_GAME,
+        })
+    }
+
+    fn keep_best(&self, so_far: Option<Searched>, attempt: Rc<Attempt>) -> Searched {
+        let dialogue = self.runner.dialogue;
+        let mut searched = so_far.unwrap_or_else(|| Searched {
+            best: attempt.clone(),
+            clearest: attempt.clone(),
+            runs_spent: 0,
+        });
+        // Once the program is known, a failure is reported as it first happened, unless other
+        // replies show that a part of it was ours.
+        let may_replace = self.known.picks.is_empty()
+            || attempt.saves_more_than(&searched.best)
+            || attempt.judgement.conclusion.passes();
+        if may_replace && attempt.promise(dialogue) > searched.best.promise(dialogue) {
+            searched.best = attempt.clone();
+        }
+        if attempt.clarity(dialogue) > searched.clearest.clarity(dialogue) {
+            searched.clearest = attempt;
+        }
+        searched
     }
 }
 
@@ -161,16 +176,16 @@ impl Attempt {
             && ours.words_in_place > theirs.words_in_place
     }
 
-    /// Whether it went just as an earlier run did until that run's fault was proven. Other replies
-    /// to later prompts can only hide the fault.
-    fn repeats_proof(&self, earlier: &Attempt) -> bool {
-        let Conclusion::Wrong(difference) = &earlier.judgement.conclusion else {
+    /// Whether a later run went just as this one did until its fault was proven. Other replies to
+    /// later prompts can only hide the fault, so that run is not judged.
+    fn is_proof_repeated_by(&self, later: &Run) -> bool {
+        let Conclusion::Wrong(difference) = &self.judgement.conclusion else {
             return false;
         };
-        let proven_at = (difference.shown_until).filter(|_| earlier.judgement.is_proven);
+        let proven_at = (difference.shown_until).filter(|_| self.judgement.is_proven);
         proven_at.is_some_and(|screen| {
             let [ours, theirs] =
-                [self, earlier].map(|it| it.run.log.transcript.render_until(screen));
+                [&self.run, later].map(|run| run.log.transcript.render_until(screen));
             ours == theirs
         })
     }
