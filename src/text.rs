@@ -90,6 +90,10 @@ pub fn excerpt(bytes: &[u8], most: usize, keep: Keep) -> String {
     shown.join("\n")
 }
 
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// `1 case`, `2 cases`.
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

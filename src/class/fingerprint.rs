@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 use super::error::ClassError;
 use crate::grade::{Grader, Options};
 use crate::submission::archive::{self, Budget};
+use crate::text;
 use crate::tree::{self, Links};
 
 #[derive(Clone, Default)]
@@ -102,8 +103,7 @@ impl Fingerprint {
     }
 
     pub(super) fn finish(self) -> String {
-        let digest = self.0.finalize();
-        digest.iter().map(|byte| format!("{byte:02x}")).collect()
+        text::hex(&self.0.finalize())
     }
 }
 

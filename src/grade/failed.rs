@@ -8,6 +8,7 @@ use super::rubric::round;
 use super::score::Judged;
 use crate::explain::SourcePlace;
 use crate::suite::Case;
+use crate::text;
 
 #[derive(Clone, Copy)]
 pub struct Failed<'a> {
@@ -167,8 +168,5 @@ fn digest<'a>(failures: impl IntoIterator<Item = &'a Failed<'a>>) -> String {
     let digest = failures
         .iter()
         .fold(Sha256::new(), |digest, failed| failed.add_to(digest));
-    digest.finalize()[..6]
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+    text::hex(&digest.finalize()[..6])
 }

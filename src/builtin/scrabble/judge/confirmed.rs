@@ -7,6 +7,7 @@ use sha2::{Digest, Sha256};
 use super::evidence::{Conclusion, Difference, Judge};
 use crate::builtin::scrabble::runner::Run;
 use crate::builtin::scrabble::talk::Log;
+use crate::text;
 
 impl Log {
     /// It leaves out what may vary from run to run, such as a clock or the tiles in a hand.
@@ -19,15 +20,18 @@ impl Log {
             digest.update(if wait.line.is_empty() { "" } else { line });
             digest.update(typed.unwrap_or_default());
         }
-        let start = &digest.finalize()[..6];
-        start.iter().map(|byte| format!("{byte:02x}")).collect()
+        text::hex(&digest.finalize()[..6])
     }
 }
 
 impl Judge<'_> {
     pub fn is_confirmed(&self, run: &Run) -> bool {
-        let mut confirmed = self.runner.dialogue.confirmed.iter();
-        self.is_plain() && confirmed.any(|digest| digest.eq_ignore_ascii_case(&run.log.digest()))
+        let confirmed = &self.runner.dialogue.confirmed;
+        if !self.is_plain() || confirmed.is_empty() {
+            return false;
+        }
+        let digest = run.log.digest();
+        confirmed.iter().any(|it| it.eq_ignore_ascii_case(&digest))
     }
 
     /// What a run that went wrong comes to, once it is confirmed. If the program did a part of its
