@@ -10,7 +10,7 @@ use super::protocol::{Config, Request};
 /// A lock on a file that no run can open. The kernel releases it if its holder dies.
 pub struct TurnLock(File);
 
-/// While this lives, no other run that takes turns has a process.
+/// While this lives, no other run that takes turns starts its program.
 pub struct Turn<'a>(&'a File);
 
 impl TurnLock {
