@@ -125,6 +125,18 @@ fn a_builder_that_loses_its_last_word_pays_once_when_its_talk_is_confirmed() {
 }
 
 #[test]
+fn a_game_that_crashes_midway_keeps_the_points_for_its_start_when_its_talk_is_confirmed() {
+    let sample = include_str!("../submissions/scrabble-junior/correct.cpp");
+    let source = sample.replace("turn++) {", "turn++) { if (turn == 2) abort();");
+    let submission = folder(&[("a.cpp", &source)]);
+    let outcome = "other cases are graded";
+    confirm("scrabble-junior", submission.path(), 1, outcome);
+    let options = ["--only", "start", "--no-explain"];
+    let report = ["start 3 / 3", "own dialogue.toml sets confirmed"];
+    grade("scrabble-junior", submission.path(), &options).assert(1, &report);
+}
+
+#[test]
 fn a_builder_that_saves_nothing_scores_nothing_only_once_every_talk_is_confirmed() {
     let source = r#"
         #include <stdio.h>
