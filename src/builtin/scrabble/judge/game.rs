@@ -204,7 +204,7 @@ impl<'a> Game<'a> {
             Evidence::Unclear(Trouble::Starter)
         } else if self.winner == Some(false) {
             let got = match self.results.winners.first() {
-                Some(number) if !self.results.tie => format!("a win for player {number}"),
+                Some(winner) if !self.results.tie => format!("a win for player {}", winner.number),
                 _ => "a tie".into(),
             };
             let want = announcement(self.want);
@@ -256,7 +256,7 @@ fn listed(scores: &[u32]) -> String {
     format!("scores of {}", scores.join(", "))
 }
 
-fn announcement(want: &[u32]) -> String {
+pub fn announcement(want: &[u32]) -> String {
     let best = want.iter().max();
     let winners: Vec<usize> = (0..want.len()).filter(|&i| want.get(i) == best).collect();
     match winners[..] {

@@ -103,7 +103,9 @@ impl Judge<'_> {
             // right winner.
             (Evidence::Right, Aspect::Turns) if self.known.shows_turns => turns::order(&game),
             (Evidence::Right, Aspect::Marked) => moves::illegal_move_taken(self, run)?,
-            (Evidence::Right, Aspect::Chips) => game.inflated_scores(),
+            (Evidence::Right, Aspect::Chips) => {
+                (game.inflated_scores()).or_else(|| turns::chips_given_away(&game))
+            }
             (Evidence::Right, _) => None,
             (Evidence::Wrong(difference), _) if self.is_plain() => {
                 turns::shows_understanding(&game).then(|| Evidence::Understood(difference.clone()))

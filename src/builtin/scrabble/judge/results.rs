@@ -43,14 +43,23 @@ pub struct Scores {
     leader: Option<usize>,
 }
 
+/// A player as the output calls them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mention {
+    /// The number in `Player 2`, or the seat of a name that we gave, from 1.
+    pub number: usize,
+    /// A game may number its players in another order than we named them in.
+    is_name: bool,
+}
+
 #[derive(Debug)]
 pub struct Results {
     pub scores: Vec<Scores>,
     pub tie: bool,
     /// Whether the line that names a winner names another player too.
     shared: bool,
-    /// The number of each player whom a pattern names as the winner.
-    pub winners: Vec<usize>,
+    /// Each player whom a pattern names as the winner.
+    pub winners: Vec<Mention>,
     /// The number of the first player: 1, or 0 where they are counted from there.
     first: usize,
     /// The number of the player who was asked to begin.
@@ -82,7 +91,7 @@ impl Results {
                     leader,
                 })
             });
-        let (winners, turns) = (dialogue.winner.iter(), dialogue.turn.iter());
+        let (winners, mut turns) = (dialogue.winner.iter(), dialogue.turn.iter());
         Results {
             scores: scores.collect(),
             shared: output.ending.lines().any(|line| {
@@ -91,7 +100,7 @@ impl Results {
             tie: any_match(&dialogue.tie, &output.ending),
             winners: winners.filter_map(|p| named(p, &output.ending)).collect(),
             first: usize::from(!players_in(dialogue, &output.game).contains(&0)),
-            starter: turns.filter_map(|p| named(p, &output.opening)).next(),
+            starter: turns.find_map(|p| Some(named(p, &output.opening)?.number)),
         }
     }
 
@@ -99,13 +108,12 @@ impl Results {
     pub fn agrees_with(&self, scores: &Scores) -> bool {
         match scores.sorted[..] {
             [first, second, ..] if first == second => self.tie || self.shared,
-            _ => {
-                !self.tie
-                    && scores
-                        .leader
-                        .is_some_and(|leader| self.winners.contains(&leader))
-            }
+            _ => !self.tie && scores.leader.is_some_and(|leader| self.has_winner(leader)),
         }
+    }
+
+    pub fn has_winner(&self, number: usize) -> bool {
+        self.winners.iter().any(|winner| winner.number == number)
     }
 
     /// Whether the announcement is right, if there is one. `want` runs from the player who begins.
@@ -127,7 +135,7 @@ impl Results {
             right.extend(agreeing.filter_map(|scores| scores.leader));
         }
         let same = |a: usize, b: usize| a % want.len() == b % want.len();
-        let is_right = |&winner: &usize| right.iter().any(|&right| same(winner, right));
+        let is_right = |winner: &Mention| right.iter().any(|&right| same(winner.number, right));
         Some(if tied {
             self.shared
         } else {
@@ -136,26 +144,28 @@ impl Results {
     }
 }
 
-/// The number of the player in a pattern's last match.
-pub fn last_player(dialogue: &Dialogue, pattern: &Pattern, text: &str) -> Option<usize> {
+/// The player in a pattern's last match.
+pub fn last_player(dialogue: &Dialogue, pattern: &Pattern, text: &str) -> Option<Mention> {
     let found = pattern.find_all(text).last()?;
-    number(dialogue, found.group("player")?)
+    mention(dialogue, found.group("player")?)
 }
 
 /// The number of each player that a text mentions.
 pub fn players_in(dialogue: &Dialogue, text: &str) -> BTreeSet<usize> {
     let mentions = dialogue.player.iter().flat_map(|p| p.find_all(text));
     mentions
-        .filter_map(|found| number(dialogue, found.group("player")?))
+        .filter_map(|found| Some(mention(dialogue, found.group("player")?)?.number))
         .collect()
 }
 
-/// The number in `Player 2`, or the seat of a name that we gave, from 1.
-fn number(dialogue: &Dialogue, mention: &str) -> Option<usize> {
+fn mention(dialogue: &Dialogue, text: &str) -> Option<Mention> {
     let mut names = dialogue.player_names().iter();
-    let seat = names.position(|name| name.eq_ignore_ascii_case(mention));
-    let digit = || Some(mention.chars().last()?.to_digit(10)? as usize);
-    seat.map(|seat| seat + 1).or_else(digit)
+    let seat = names.position(|name| name.eq_ignore_ascii_case(text));
+    let digit = || Some(text.chars().last()?.to_digit(10)? as usize);
+    Some(Mention {
+        number: seat.map(|seat| seat + 1).or_else(digit)?,
+        is_name: seat.is_some(),
+    })
 }
 
 /// One score for each player, and who leads if the pattern says whose they are.
@@ -170,8 +180,8 @@ fn read_scores(
         let Some(score) = found.group("score").and_then(|s| s.parse::<u32>().ok()) else {
             continue;
         };
-        match found.group("player").and_then(|p| number(dialogue, p)) {
-            Some(player) => _ = owned.insert(player, score),
+        match found.group("player").and_then(|p| mention(dialogue, p)) {
+            Some(player) => _ = owned.insert(player.number, score),
             None => unowned.push(score),
         }
     }

@@ -1,15 +1,29 @@
 //! Reads whose turn each move was, and judges the turns and the chips apart from each other.
 
 use super::evidence::{Difference, Evidence, Judge};
-use super::game::Game;
-use super::results::{last_player, sorted};
+use super::game::{Game, announcement};
+use super::results::{Mention, Output, last_player, players_in, sorted};
 use crate::builtin::scrabble::board::Step;
 use crate::builtin::scrabble::script::Script;
 use crate::builtin::scrabble::talk::{Log, Role};
 
+/// Whose turn each move was, as one pattern reads it.
+struct Reading {
+    /// The players in the order of their first moves.
+    seats: Vec<Mention>,
+    /// The seat that was asked for each legal move.
+    movers: Vec<usize>,
+}
+
 /// Who was asked for each legal move, from 0 in the order of their first moves, as each pattern
-/// reads it. A pattern that never sees the turn pass has no reading.
+/// reads it.
 pub fn movers(judge: &Judge, script: &Script, log: &Log) -> Vec<Option<Vec<usize>>> {
+    let readings = read_turns(judge, script, log).into_iter();
+    readings.map(|reading| Some(reading?.movers)).collect()
+}
+
+/// A pattern that never sees the turn pass has no reading.
+fn read_turns(judge: &Judge, script: &Script, log: &Log) -> Vec<Option<Reading>> {
     let dialogue = judge.runner.dialogue;
     let read = |pattern| {
         let mut from = log.after(|wait| wait.role == Role::Setting).unwrap_or(0);
@@ -26,13 +40,14 @@ pub fn movers(judge: &Judge, script: &Script, log: &Log) -> Vec<Option<Vec<usize
             from = until;
             if script.steps[step].is_legal() {
                 let player = current?;
-                if !seats.contains(&player) {
+                let is_theirs = |seat: &Mention| seat.number == player.number;
+                if !seats.iter().any(is_theirs) {
                     seats.push(player);
                 }
-                movers.extend(seats.iter().position(|&seat| seat == player));
+                movers.extend(seats.iter().position(is_theirs));
             }
         }
-        (seats.len() > 1).then_some(movers)
+        (seats.len() > 1).then_some(Reading { seats, movers })
     };
     dialogue
         .turn
@@ -140,6 +155,37 @@ pub fn chips(game: &Game) -> Option<Evidence> {
         .iter()
         .any(is_right)
         .then_some(Evidence::Right)
+}
+
+/// The right scores may be the wrong players'. Whose a score is can be misread, so the game must
+/// also name as the winner a player who, by every reading of the turns, completed fewer words.
+pub fn chips_given_away(game: &Game) -> Option<Evidence> {
+    let (judge, log, results, want) = (game.judge, &game.run.log, &game.results, game.want);
+    let best = want.iter().max()?;
+    let due = want.iter().position(|score| score == best)?;
+    let readings = read_turns(judge, judge.script, log).into_iter().flatten();
+    let seatings: Vec<Vec<Mention>> = readings
+        .filter(|reading| reading.movers == judge.script.movers())
+        .map(|reading| reading.seats)
+        .collect();
+    let is_due = |seats: &Vec<Mention>| {
+        seats
+            .get(due)
+            .is_some_and(|it| results.has_winner(it.number))
+    };
+    // Turns that are numbered from 0 and results from 1 bring up one player too many.
+    let players = players_in(judge.runner.dialogue, &Output::of(log).game).len();
+    let is_sure = results.names_the_winner(want) == Some(false)
+        && results.agrees_with(game.trusted()?)
+        && players == want.len()
+        && !seatings.iter().any(is_due);
+    let place = |seats: &Vec<Mention>| seats.iter().position(|it| results.winners.contains(it));
+    let got = seatings.iter().find_map(place).filter(|_| is_sure)?;
+    Some(Evidence::Wrong(Difference::new(
+        "The chips went to a player who did not complete the words.",
+        announcement(want),
+        format!("the most chips for player {}", got + 1),
+    )))
 }
 
 /// The winner may follow from wrong scores. A table of scores with no winner announces the result.
