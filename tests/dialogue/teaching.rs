@@ -129,6 +129,12 @@ fn a_game_that_crashes_midway_keeps_the_points_for_its_start_when_its_talk_is_co
     let sample = include_str!("../submissions/scrabble-junior/correct.cpp");
     let source = sample.replace("turn++) {", "turn++) { if (turn == 2) abort();");
     let submission = folder(&[("a.cpp", &source)]);
+    let advice = [
+        "lay? «A» And where? «Eg»",
+        "the run broke off midway. The program crashed",
+    ];
+    grade("scrabble-junior", submission.path(), &[]).assert(2, &advice);
+
     let outcome = "other cases are graded";
     confirm("scrabble-junior", submission.path(), 1, outcome);
     let options = ["--only", "start", "--no-explain"];

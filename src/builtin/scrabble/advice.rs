@@ -73,6 +73,7 @@ fn what_is_unclear(trouble: &Trouble) -> String {
         Trouble::Refused(prompt) => {
             format!("No reply to the prompt \"{prompt}\" got the program any further.")
         }
+        Trouble::BrokeMidway => "No reply was refused, but the run broke off midway.".into(),
         Trouble::NotSaved => "The words were typed, but no board file appeared. The program may \
                               have its own command for saving, which the key `finish` gives."
             .into(),

@@ -45,6 +45,11 @@ impl Run {
     pub fn ended_badly(&self) -> bool {
         self.log.halt.is_none() && !matches!(self.observation.status, Status::Exited(_))
     }
+
+    /// Whether it did so between its second step and its last.
+    pub fn broke_midway(&self) -> bool {
+        self.log.got_past_first_step() && self.ended_badly() && self.log.steps_left > 0
+    }
 }
 
 impl Runner<'_> {

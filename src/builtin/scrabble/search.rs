@@ -9,7 +9,7 @@ use super::judge::{Conclusion, Judge, Judgement};
 use super::rules::{Dialogue, Rank};
 use super::runner::Run;
 use super::script::Aspect;
-use super::talk::{Log, Role};
+use super::talk::{Log, Role, Wait};
 use crate::run::GradeError;
 use crate::sandbox::{Limit, Status};
 
@@ -190,7 +190,8 @@ impl Attempt {
         })
     }
 
-    /// Steps taken, and then settings that led on to another prompt, all before the first guess.
+    /// Parts of steps that were taken, and then settings that led on to another prompt, all before
+    /// the first guess. Counting whole steps would favour a run that types a new one at each prompt.
     pub fn reach(&self) -> (usize, usize) {
         let log = &self.run.log;
         let sure = log
@@ -202,12 +203,16 @@ impl Attempt {
             answered.role == Role::Setting && !next.rejects && next.prompt != answered.prompt
         });
         let settings: BTreeSet<_> = accepted.map(|[answered, _]| &answered.prompt).collect();
-        let starts = sure.iter().filter(|wait| wait.role == Role::StepStart);
-        let taken = starts.filter(|wait| wait.step.is_some_and(|step| !log.is_challenged(step)));
-        (
-            taken.count().saturating_sub(STEPS_BY_ACCIDENT),
-            settings.len(),
-        )
+        let is_taken = |wait: &Wait| wait.step.is_some_and(|step| !log.is_challenged(step));
+        let parts = sure.iter().filter(|wait| wait.is_step() && is_taken(wait));
+        // A tile's letter, or a menu's key, that leads up to a step is a part of it too.
+        let leads = sure.array_windows().filter(|[lead, next]| {
+            matches!(lead.role, Role::Plain | Role::Value)
+                && next.role == Role::StepStart
+                && is_taken(next)
+        });
+        let taken = parts.count() + leads.count();
+        (taken.saturating_sub(STEPS_BY_ACCIDENT), settings.len())
     }
 
     /// A person wants to see their own rules at work on every prompt that they match, and then the

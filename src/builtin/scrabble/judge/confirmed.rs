@@ -38,16 +38,14 @@ impl Judge<'_> {
     /// job, the other cases say what is wrong with the rest.
     pub fn conclude_confirmed(&self, run: &Run) -> Conclusion {
         let log = &run.log;
-        let got_past_first = log.steps().any(|step| step > 0 && !log.is_challenged(step));
-        let broke_midway = got_past_first && run.ended_badly() && log.steps_left > 0;
         let (has_begun, message, want) = match self.script.builds() {
             true => (
-                broke_midway || run.saved.iter().any(|(_, board)| !board.words.is_empty()),
+                run.broke_midway() || run.saved.iter().any(|(_, board)| !board.words.is_empty()),
                 "No board with a word on it was saved.",
                 "a board file",
             ),
             false => (
-                got_past_first,
+                log.got_past_first_step(),
                 "The game did not get past its first move.",
                 "a whole game",
             ),

@@ -79,6 +79,8 @@ pub enum Trouble {
     Unknown(String),
     /// A rule matches this prompt, but the program takes none of its replies.
     Refused(String),
+    /// It took some of a plain run's steps, and then crashed or broke a limit.
+    BrokeMidway,
     NotSaved,
     /// Every word was saved in the same direction.
     Direction,

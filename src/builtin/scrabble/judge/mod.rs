@@ -185,6 +185,10 @@ impl Judge<'_> {
                 Conclusion::Understood
             }
             (_, Some(doubt)) => Conclusion::Unclear(Trouble::Unknown(doubt.line.clone())),
+            // A program that got this far may earn points, which a failed plain run would forfeit.
+            _ if broke && !provoked && self.is_calibrating() && run.broke_midway() => {
+                Conclusion::Unclear(Trouble::BrokeMidway)
+            }
             _ if broke && !provoked => Conclusion::EndedBadly,
             (Evidence::Unclear(trouble), _) => Conclusion::Unclear(trouble),
             (Evidence::Wrong(difference) | Evidence::Understood(difference), _)

@@ -111,6 +111,11 @@ impl Log {
         pairs.any(|[answered, next]| answered.step == Some(step) && next.rejects)
     }
 
+    pub fn got_past_first_step(&self) -> bool {
+        self.steps()
+            .any(|step| step > 0 && !self.is_challenged(step))
+    }
+
     /// The screen that follows the last wait to pass a test.
     pub fn after(&self, test: impl Fn(&Wait) -> bool) -> Option<usize> {
         self.waits.iter().rposition(test).map(|index| index + 1)
