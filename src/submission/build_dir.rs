@@ -115,6 +115,14 @@ impl<'a> BuildDir<'a> {
         found.ok_or_else(|| missing_tool(&names.join(" or ")))
     }
 
+    /// Whether a C or C++ compiler knows a flag. Asking adds nothing to the log.
+    pub fn takes_flag(&mut self, compiler: &Path, flag: &str) -> Result<bool, SubmissionError> {
+        let before = self.log.len();
+        let is_taken = self.run(compiler, [flag, "-E", "-xc", "/dev/null"], Path::new(""))?;
+        self.log.truncate(before);
+        Ok(is_taken)
+    }
+
     /// Changes the flags of every later call of a tool, whoever makes it. Edits add up, and a tool
     /// that this machine lacks stays missing.
     pub fn wrap(&mut self, name: &str, edit: FlagEdit) -> io::Result<()> {

@@ -4,13 +4,14 @@
 //! suite's as they do our own.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::build_dir::{BuildDir, FlagEdit};
 use super::data::Data;
 use super::error::SubmissionError;
 use super::language::{Language, is_code, is_makefile};
+use super::languages::c::ZERO_LOCALS;
 use super::plan::Method;
 use super::program::{Built, Program};
 use super::stage::Staged;
@@ -134,13 +135,8 @@ fn unset_variables_flag(dir: &mut BuildDir, name: &str) -> Result<&'static str, 
     let Some(compiler) = dir.allow(name) else {
         return Ok("");
     };
-    for flag in [
-        "-ftrivial-auto-var-init=zero",
-        "-ftrivial-auto-var-init=pattern",
-    ] {
-        let is_taken = dir.run(&compiler, [flag, "-E", "-xc", "/dev/null"], Path::new(""))?;
-        dir.log.clear();
-        if is_taken {
+    for flag in [ZERO_LOCALS, "-ftrivial-auto-var-init=pattern"] {
+        if dir.takes_flag(&compiler, flag)? {
             return Ok(flag);
         }
     }

@@ -1,5 +1,8 @@
 //! Submissions as they come from Visual Studio.
 
+use std::process::Command;
+
+use crate::support::is_available;
 use crate::{PLAIN_RUN, folder, grade};
 
 const MAIN: &str = r#"#include "board.h"
@@ -100,6 +103,30 @@ fn a_stray_read_of_the_heap_gives_the_same_on_every_run() {
         rest.split(':').next().map(str::to_owned)
     });
     assert_eq!(first, second);
+}
+
+#[test]
+fn a_local_that_was_never_set_is_zero_whatever_ran_before() {
+    let source = r#"#include <stdio.h>
+        #include <stdlib.h>
+        struct Row { int cells[64]; };
+        void litter(void) { struct Row old; for (int i = 0; i < 64; i++) old.cells[i] = 7; }
+        int cell(void) { struct Row row; return row.cells[32]; }
+        int main(void) {
+            litter();
+            printf("Size, for unset %d: ", cell()), fflush(stdout), getchar();
+            abort();
+        }"#;
+    for (name, compiler) in [("a.c", "cc"), ("a.cpp", "c++")] {
+        let probe = ["-ftrivial-auto-var-init=zero", "-E", "-xc", "/dev/null"];
+        let probed = Command::new(compiler).args(probe).output().unwrap();
+        if !is_available("a compiler that zeroes locals", probed.status.success()) {
+            continue;
+        }
+        let submission = folder(&[(name, source)]);
+        let options = [PLAIN_RUN, &["--no-explain"]].concat();
+        grade("board-builder", submission.path(), &options).assert(1, &["for unset 0:"]);
+    }
 }
 
 #[test]

@@ -3,6 +3,8 @@
 
 mod building;
 mod judging;
+#[path = "../support/mod.rs"]
+mod support;
 mod talking;
 mod teaching;
 

@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 use self::dialect::Dialect;
 use super::build_dir::{BuildDir, Made};
+use super::error::SubmissionError;
 use super::language::{Language, is_c_code};
 use super::languages::c;
 use super::paths;
@@ -42,6 +43,7 @@ pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &c::Plan, files: &[PathB
         prelude: recipe.prelude.as_ref().map(|name| stand_ins.join(name)),
         precompiled: None,
         ready: BTreeMap::new(),
+        zeroed: zeroed_languages(dir)?,
         stand_ins,
     };
     if let Some(prelude) = compiler.prelude.as_ref().filter(|_| precompile::pays(plan)) {
@@ -73,6 +75,20 @@ pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &c::Plan, files: &[PathB
     Ok(start)
 }
 
+/// The languages whose compilers can zero locals. What a variable that was never set finds on the
+/// stack depends on the machine, and so would the score.
+fn zeroed_languages(dir: &mut BuildDir) -> Result<Vec<Language>, SubmissionError> {
+    let mut zeroed = Vec::new();
+    for language in [Language::C, Language::Cpp] {
+        if let Ok(compiler) = dir.need(language.tools())
+            && dir.takes_flag(&compiler, c::ZERO_LOCALS)?
+        {
+            zeroed.push(language);
+        }
+    }
+    Ok(zeroed)
+}
+
 struct Compiler<'a> {
     recipe: &'a Recipe,
     plan: &'a c::Plan,
@@ -82,6 +98,7 @@ struct Compiler<'a> {
     precompiled: Option<PathBuf>,
     /// The sources that were compiled ahead, with their warnings.
     ready: BTreeMap<PathBuf, (c::Object, Vec<u8>)>,
+    zeroed: Vec<Language>,
 }
 
 impl Compiler<'_> {
@@ -114,6 +131,9 @@ impl Compiler<'_> {
         flags.extend(["-isystem".into(), self.stand_ins.clone().into()]);
         if let (Some(prelude), Language::Cpp) = (prelude, dialect.language) {
             flags.extend(["-include".into(), prelude.into()]);
+        }
+        if self.zeroed.contains(&dialect.language) {
+            flags.push(c::ZERO_LOCALS.into());
         }
         flags.extend(self.recipe.flags.iter().map(Into::into));
         flags

@@ -39,6 +39,9 @@ const ALL_AS_CPP: Dialect = Dialect {
 const OTHER_C: [[&str; 2]; 2] = [["-std=c11", ""], ["-std=gnu2x", C23_BOOL]];
 pub const C23_BOOL: &str = "-include stdbool.h";
 
+/// Starts every local variable at zero. It came with GCC 12 and Clang 16.
+pub const ZERO_LOCALS: &str = "-ftrivial-auto-var-init=zero";
+
 /// Brings in the headers that `<iostream>` and its kin include on macOS or Windows.
 pub const IMPLIED_HEADERS: &str = "-include algorithm -include array -include climits \
     -include cmath -include cstdint -include cstring -include limits -include memory \
