@@ -155,15 +155,18 @@ fn dictionary(dialogue: &Dialogue, script: &Script, is_padded: bool) -> String {
     const PADDED_WORDS: usize = 100;
     let on_board = script.board().into_iter().flat_map(|board| &board.words);
     let on_board = on_board.map(|word| word.get(Field::Word).to_lowercase());
-    let mut words: BTreeSet<String> = on_board.chain(dialogue.dictionary.clone()).collect();
+    let mut words: Vec<String> = on_board.chain(dialogue.dictionary.clone()).collect();
     if is_padded {
-        let pairs = |first| CONSONANTS.chars().map(move |second| (first, second));
+        let pairs = |first| (CONSONANTS.chars()).map(move |second| format!("{first}{second}"));
+        let endings: Vec<String> = CONSONANTS.chars().flat_map(pairs).collect();
         for word in dialogue.dictionary.iter().take(PADDED_WORDS) {
-            let endings = CONSONANTS.chars().flat_map(pairs);
-            words.extend(endings.map(|(first, second)| format!("{word}{first}{second}")));
+            words.extend(endings.iter().map(|end| [word.as_str(), end].concat()));
         }
     }
-    words.into_iter().map(|word| word + "\n").collect()
+    // This is done for every run. The padding is nearly in order, so a sort beats a set.
+    words.sort();
+    words.dedup();
+    words.iter().flat_map(|word| [word, "\n"]).collect()
 }
 
 /// The string literals of a source that end as a folder's or a data file's path does.
