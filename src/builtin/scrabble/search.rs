@@ -237,6 +237,5 @@ impl Attempt {
 const STEPS_BY_ACCIDENT: usize = 2;
 
 fn steps_taken(log: &Log) -> usize {
-    let taken = log.steps().filter(|&step| !log.is_challenged(step));
-    taken.count().saturating_sub(STEPS_BY_ACCIDENT)
+    log.taken_steps().count().saturating_sub(STEPS_BY_ACCIDENT)
 }

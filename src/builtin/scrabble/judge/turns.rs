@@ -161,6 +161,9 @@ pub fn chips(game: &Game) -> Option<Evidence> {
 /// also name as the winner a player who, by every reading of the turns, completed fewer words.
 pub fn chips_given_away(game: &Game) -> Option<Evidence> {
     let (judge, log, results, want) = (game.judge, &game.run.log, &game.results, game.want);
+    if results.names_the_winner(want) != Some(false) || !results.agrees_with(game.trusted()?) {
+        return None;
+    }
     let best = want.iter().max()?;
     let due = want.iter().position(|score| score == best)?;
     let readings = read_turns(judge, judge.script, log).into_iter().flatten();
@@ -175,10 +178,7 @@ pub fn chips_given_away(game: &Game) -> Option<Evidence> {
     };
     // Turns that are numbered from 0 and results from 1 bring up one player too many.
     let players = players_in(judge.runner.dialogue, &Output::of(log).game).len();
-    let is_sure = results.names_the_winner(want) == Some(false)
-        && results.agrees_with(game.trusted()?)
-        && players == want.len()
-        && !seatings.iter().any(is_due);
+    let is_sure = players == want.len() && !seatings.iter().any(is_due);
     let place = |seats: &Vec<Mention>| seats.iter().position(|it| results.winners.contains(it));
     let got = seatings.iter().find_map(place).filter(|_| is_sure)?;
     Some(Evidence::Wrong(Difference::new(

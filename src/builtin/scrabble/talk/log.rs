@@ -111,9 +111,13 @@ impl Log {
         pairs.any(|[answered, next]| answered.step == Some(step) && next.rejects)
     }
 
+    /// The steps that were typed and not challenged.
+    pub fn taken_steps(&self) -> impl Iterator<Item = usize> {
+        self.steps().filter(|&step| !self.is_challenged(step))
+    }
+
     pub fn got_past_first_step(&self) -> bool {
-        self.steps()
-            .any(|step| step > 0 && !self.is_challenged(step))
+        self.taken_steps().any(|step| step > 0)
     }
 
     /// The screen that follows the last wait to pass a test.
