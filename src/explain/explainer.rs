@@ -51,6 +51,13 @@ impl<'a> Explainer<'a> {
         self.needs_sanitizers() && self.sanitized().is_none()
     }
 
+    /// Makes now the build that any failure of this program will need.
+    pub fn prepare(&self) {
+        if self.needs_sanitizers() {
+            self.sanitized();
+        }
+    }
+
     /// Reruns a case that passed, so that the faults which it has too are not blamed for failures.
     pub fn learn_from_pass(&self, seen: &Observation, limits: Limits, rerun: Rerun) {
         let passed = Graded {

@@ -1,11 +1,12 @@
 //! Takes a submission through its build and its cases.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
 
+use super::blame;
 use super::cause::{Signature, Symptom};
 use super::failed::Failed;
 use super::finding::{Attempt, Finding};
+use super::follow_up::FollowUp;
 use super::judge::{Candidate, Judge};
 use super::options::Options;
 use super::outcome::Outcome;
@@ -15,15 +16,11 @@ use super::rubric::Rubric;
 use super::schedule::{CaseRun, Schedule};
 use super::score::{self, Judged};
 use super::select::select;
-use super::{blame, places};
 use crate::run::{GradeError, UnitTestRun, run_unit_tests};
-use crate::sandbox::{Sandbox, Status};
+use crate::sandbox::Sandbox;
 use crate::submission::{Build, Builder, Choices, Program, Staged, Unjudged};
 use crate::suite::{Batch, Case, Format, Suite, UnitTests};
 use crate::text;
-
-/// Failures are explained only if the deadline is at least this far off.
-const TIME_TO_EXPLAIN: Duration = Duration::from_secs(60);
 
 /// Grades any number of submissions, from any number of threads. Cases run in the caller's
 /// rayon pool.
@@ -210,31 +207,25 @@ impl<'a> Grader<'a> {
         let candidate =
             self.judge
                 .candidate(program, cases.iter().copied(), choices.dialogue.as_deref())?;
-        let mut schedule = Schedule::new(&self.judge, &candidate, &cases);
-        let zeroed = schedule.run_plain()?;
-        if zeroed.is_none() {
-            schedule.run_rest()?;
-        }
-        let (wording, mut results) = self.choose_wording(schedule.finish("the plain run failed"));
-        self.check_machine(program, &cases, &results)?;
+        let follow_up = FollowUp::new(self, &self.judge, &candidate);
+        let (zeroed, runs) = rayon::scope(|scope| {
+            let on_run = |case: &Case, run: &CaseRun| follow_up.start_early(scope, case, run);
+            let mut schedule = Schedule::new(&self.judge, &candidate, &cases, &on_run);
+            let zeroed = schedule.run_plain()?;
+            if zeroed.is_none() {
+                schedule.run_rest()?;
+            }
+            Ok::<_, GradeError>((zeroed, schedule.finish("the plain run failed")))
+        })?;
+        let (wording, mut results) = self.choose_wording(runs);
+        follow_up.check_machine(&cases, &results)?;
         let warnings = candidate
             .session
             .as_ref()
             .map(|session| session.warnings())
             .unwrap_or_default();
 
-        let is_worth_a_build = |(case, judged): (&&Case, &Judged)| {
-            judged.finding.verdict.is_failure()
-                && !judged.finding.kept_in_bounds
-                && (self.is_scored(case) || self.rubric.max_score == 0.0)
-        };
-        let has_time = self
-            .options
-            .deadline
-            .is_none_or(|deadline| Instant::now() + TIME_TO_EXPLAIN < deadline);
-        if self.options.explain && has_time && cases.iter().zip(&results).any(is_worth_a_build) {
-            places::find(&self.judge, &candidate, &cases, &mut results);
-        }
+        follow_up.find_places(&cases, &mut results);
         let mut report = self.report(name, zeroed.map_or(Outcome::Scored(0.0), Outcome::Zeroed));
         let losses = score::add_up(&mut report, self.suite, &self.rubric, &results)?;
         check_choice(program, &mut report)?;
@@ -274,36 +265,6 @@ impl<'a> Grader<'a> {
             .checked_sub(1)
             .map(|other| wordings[other].name.clone());
         (name, runs.into_iter().map(judged).collect())
-    }
-
-    /// A run that ended badly counts only if a known-good program can run under the same limits.
-    fn check_machine(
-        &self,
-        program: &Program,
-        cases: &[&Case],
-        results: &[Judged],
-    ) -> Result<(), GradeError> {
-        let ended_badly = |judged: &Judged| {
-            let status = judged.run.seen.as_ref().map(|seen| seen.status);
-            judged.finding.verdict.is_failure()
-                && (status != Some(Status::Exited(0)) || judged.finding.verdict == Verdict::Crash)
-        };
-        let Some(language) = program.language() else {
-            return Ok(());
-        };
-        let mut tried = Vec::new();
-        for (case, _) in cases
-            .iter()
-            .zip(results)
-            .filter(|(_, judged)| ended_badly(judged))
-        {
-            if !tried.contains(&case.limits) {
-                let _shared = self.judge.share_machine();
-                self.builder().control_run(language, case.limits)?;
-                tried.push(case.limits);
-            }
-        }
-        Ok(())
     }
 
     /// A report with no cases yet.

@@ -10,6 +10,7 @@ mod evidence;
 mod expectation;
 mod failed;
 mod finding;
+mod follow_up;
 mod grader;
 mod judge;
 mod memcheck;

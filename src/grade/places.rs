@@ -30,8 +30,19 @@ fn most_reruns(verdict: Verdict) -> usize {
     }
 }
 
+/// Even an index in a hidden case's report would tell something of its input.
+pub fn may_show(case: &Case) -> bool {
+    !case.hidden && !case.memcheck && !matches!(case.kind, CaseKind::UnitTest(_))
+}
+
 /// Gives each failure the place that was observed for it, if any. No verdict changes.
-pub fn find(judge: &Judge, candidate: &Candidate, cases: &[&Case], results: &mut [Judged]) {
+pub fn find(
+    judge: &Judge,
+    candidate: &Candidate,
+    explainer: &Explainer,
+    cases: &[&Case],
+    results: &mut [Judged],
+) {
     let cpu = |index: usize| {
         results[index]
             .run
@@ -39,13 +50,7 @@ pub fn find(judge: &Judge, candidate: &Candidate, cases: &[&Case], results: &mut
             .as_ref()
             .map_or(Duration::ZERO, |seen| seen.usage.cpu)
     };
-    // Even an index in a hidden case's report would tell something of its input.
-    let may_show = |&index: &usize| {
-        !cases[index].hidden
-            && !cases[index].memcheck
-            && !matches!(cases[index].kind, CaseKind::UnitTest(_))
-    };
-    let shown = || (0..cases.len()).filter(may_show);
+    let shown = || (0..cases.len()).filter(|&index| may_show(cases[index]));
     let mut failed: Vec<_> = shown()
         .filter(|&index| {
             results[index].finding.verdict.is_failure() && !results[index].run.cut_short
@@ -79,7 +84,6 @@ pub fn find(judge: &Judge, candidate: &Candidate, cases: &[&Case], results: &mut
         }
     }
 
-    let explainer = Explainer::new(judge.sandbox, candidate.program);
     let rerun = |index: usize, program: &Program, limits: Limits| {
         Some(
             judge

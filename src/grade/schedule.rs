@@ -43,19 +43,30 @@ pub struct CaseRun {
     pub cut_short: bool,
 }
 
+/// Hears of each run under a case's whole limits. It hears of the plain runs only once they have
+/// let grading go on.
+type OnRun<'a> = &'a (dyn Fn(&Case, &CaseRun) + Sync);
+
 pub struct Schedule<'a> {
     judge: &'a Judge<'a>,
     candidate: &'a Candidate<'a>,
     cases: &'a [&'a Case],
+    on_run: OnRun<'a>,
     runs: Vec<Option<CaseRun>>,
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(judge: &'a Judge<'a>, candidate: &'a Candidate<'a>, cases: &'a [&'a Case]) -> Self {
+    pub fn new(
+        judge: &'a Judge<'a>,
+        candidate: &'a Candidate<'a>,
+        cases: &'a [&'a Case],
+        on_run: OnRun<'a>,
+    ) -> Self {
         Self {
             judge,
             candidate,
             cases,
+            on_run,
             runs: vec![None; cases.len()],
         }
     }
@@ -84,6 +95,9 @@ impl<'a> Schedule<'a> {
     }
 
     pub fn run_rest(&mut self) -> Result<(), GradeError> {
+        for (case, run) in self.cases.iter().zip(&self.runs) {
+            run.iter().for_each(|run| (self.on_run)(case, run));
+        }
         let options = &self.judge.options;
         let is_batch =
             |&index: &usize| self.cases[index].batch().is_some() && !self.cases[index].memcheck;
@@ -189,7 +203,11 @@ impl<'a> Schedule<'a> {
             }
             // Near the deadline there is no room for a retry, and perhaps none for the whole limit.
             let Some(left) = self.time_left().filter(|&left| left < 2 * case.limits.wall) else {
-                return Ok(self.judge.attempt_fairly(self.candidate, case)?.into());
+                let run = self.judge.attempt_fairly(self.candidate, case)?.into();
+                if !case.probe {
+                    (self.on_run)(case, &run);
+                }
+                return Ok(run);
             };
             let limits = Limits {
                 cpu: case.limits.cpu.min(left),
@@ -268,7 +286,7 @@ impl CaseRun {
         }
     }
 
-    fn timed_out(&self) -> bool {
+    pub fn timed_out(&self) -> bool {
         self.findings[0].verdict == Verdict::TimeLimit
     }
 }

@@ -25,6 +25,9 @@ const C_FLAGS: &str = "-O0 -g -gdwarf-4 -fno-omit-frame-pointer -fsanitize=addre
     -D_GLIBCXX_ASSERTIONS -U_FORTIFY_SOURCE -Wall -Wextra -Wno-error";
 /// As shared libraries, GCC's two runtimes do not write to one log.
 const GCC_FLAGS: &str = "-static-libasan -static-libubsan";
+/// A console program's graded build lets a function end without its `return`. UBSan's checks of
+/// pointers double its code, and AddressSanitizer reports the same faults. Only lines are looked up.
+const CONSOLE_FLAGS: &str = "-fno-sanitize=return,null,pointer-overflow -g1";
 const RUST_FLAGS: &str = "-g -Copt-level=1 -Cdebug-assertions=off -Cforce-frame-pointers=yes";
 
 impl Program {
@@ -60,9 +63,8 @@ impl Program {
             let makefiles = files.iter().filter(|file| is_makefile(file));
             let rules = makefiles.filter_map(|file| paths::read_text(&dir.root.join(file)).ok());
             let commands: String = rules.chain(old.recipe.command.clone()).collect();
-            // The graded build lets a function end without its `return`, and this check would stop there.
             let allowed = match old.plan.method {
-                Method::VisualCpp(_) => "-fno-sanitize=return",
+                Method::VisualCpp(_) => CONSOLE_FLAGS,
                 _ => "",
             };
             for (name, _) in make::compilers(&commands) {

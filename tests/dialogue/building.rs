@@ -86,6 +86,20 @@ int main() { lacks_its_return(); std::string size;
 }
 
 #[test]
+fn a_null_pointer_is_named_with_its_line_and_its_method() {
+    let source = "#include <iostream>
+struct Board { int rows;
+    int last() { return rows - 1; } };
+int main() { Board *board = nullptr; std::string size;
+    std::cout << \"Size: \", std::cin >> size;
+    return board->last();
+}";
+    let submission = folder(&[("a.cpp", source)]);
+    let place = ["a.cpp:3, in Board::last: reads through a null pointer"];
+    grade("board-builder", submission.path(), PLAIN_RUN).assert(1, &place);
+}
+
+#[test]
 fn a_stray_read_of_the_heap_gives_the_same_on_every_run() {
     let source = r#"#include <stdio.h>
         #include <stdlib.h>

@@ -28,6 +28,18 @@ fn a_harmless_fault_neither_hides_a_crash_nor_is_blamed_for_a_wrong_answer() {
 }
 
 #[test]
+fn a_build_that_starts_beside_the_cases_gives_the_same_places_as_one_after_them() {
+    let rig = wanting_ok(&["n", "p", "w", "p", "n", "w", "p", "p"]);
+    rig.write("s.c", SLOPPY);
+    // Under a deadline, nothing is built until the last case has run.
+    let after = places(&rig, "s.c --deadline 600");
+    assert_eq!(summaries(&after[..1]), ["s.c:8 main null_pointer"]);
+    for jobs in [1, 4] {
+        assert_eq!(places(&rig, &format!("s.c --jobs {jobs}")), after);
+    }
+}
+
+#[test]
 fn a_signed_overflow_is_the_likely_cause_only_if_a_passing_case_lacks_it() {
     let program = "#include <stdio.h>\nint main(void) {\n    int n;\n    if (scanf(\"%d\", &n) < 1) return 1;\n    \
                    volatile int square = n * n;\n    puts(square > 0 ? \"ok\" : \"no\");\n}\n";

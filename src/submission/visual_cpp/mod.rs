@@ -29,11 +29,11 @@ pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &c::Plan, files: &[PathB
         paths::write(&stand_ins.join(name), bytes)?;
     }
     let [.., other_programs] = &plan.others;
-    let mut own_code = String::new();
+    let mut own_files = Vec::new();
     for file in files.iter().filter(|file| is_c_code(file)) {
         let lies_with = |other: &PathBuf| file.starts_with(paths::folder_of(other));
         if !other_programs.iter().any(lies_with) {
-            own_code += &(paths::read_text(&dir.root.join(file))? + "\n");
+            own_files.push((file.as_path(), paths::read_text(&dir.root.join(file))?));
         }
     }
 
@@ -48,7 +48,7 @@ pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &c::Plan, files: &[PathB
     };
     if let Some(prelude) = compiler.prelude.as_ref().filter(|_| precompile::pays(plan)) {
         let flags = compiler.flags(&dialect::USUAL_CPP, None);
-        compiler.precompiled = precompile::header(dir, prelude, &own_code, flags)?;
+        compiler.precompiled = precompile::header(dir, prelude, &own_files, flags)?;
     }
     if compiler.precompiled.is_some() {
         let flags = compiler.flags(&dialect::USUAL_CPP, compiler.precompiled.as_ref());
@@ -68,7 +68,8 @@ pub fn build(dir: &mut BuildDir, recipe: &Recipe, plan: &c::Plan, files: &[PathB
         fs::remove_file(precompile::output_of(header))?;
     }
     if start.is_none() && dir.stopped.is_none() {
-        symbols::check(&dir.log_text(), &own_code)?;
+        let own_code: Vec<_> = own_files.into_iter().map(|(_, code)| code).collect();
+        symbols::check(&dir.log_text(), &own_code.join("\n"))?;
     }
     // glibc's cache leaves a random key in freed blocks, so a stray read would vary from run to run.
     (dir.access).set("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");

@@ -1,6 +1,6 @@
 //! Compiles the prelude, with the standard headers that a program includes, once for all sources.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -8,12 +8,15 @@ use regex::regex;
 
 use crate::submission::build_dir::BuildDir;
 use crate::submission::error::SubmissionError;
-use crate::submission::language::Language;
+use crate::submission::language::{Language, is_header};
 use crate::submission::languages::c;
 use crate::submission::paths;
 
 /// Precompiling takes about as long as it then saves on this many sources.
 const BREAK_EVEN: usize = 3;
+
+/// Each of these takes seconds, so it must pay for itself.
+const LARGE: [&str; 3] = ["bits/stdc++.h", "filesystem", "regex"];
 
 pub fn pays(plan: &c::Plan) -> bool {
     let [own, shared, _] = &plan.others;
@@ -31,15 +34,10 @@ pub fn output_of(header: &Path) -> PathBuf {
 pub fn header(
     dir: &mut BuildDir,
     prelude: &Path,
-    code: &str,
+    files: &[(&Path, String)],
     flags: Vec<OsString>,
 ) -> Result<Option<PathBuf>, SubmissionError> {
-    // <cassert> is left out, as it depends on what a source defines before it.
-    let standard = regex!(
-        r"(?m)^[ \t]*#[ \t]*include[ \t]*<(bits/stdc\+\+\.h|array|deque|filesystem|fstream|functional|iomanip|list|map|numeric|queue|random|regex|set|sstream|stack|thread|unordered_map|unordered_set)>"
-    );
-    let included = standard.captures_iter(code);
-    let included: BTreeSet<&str> = included.map(|found| found.extract::<1>().1[0]).collect();
+    let included = standard_headers(files);
     let mut text = format!("#include \"{}\"\n", prelude.display());
     text.extend(included.iter().map(|name| format!("#include <{name}>\n")));
     let header = dir.new_name(".h");
@@ -54,4 +52,41 @@ pub fn header(
     let is_made = dir.run(&compiler, args, Path::new(""))?;
     dir.log.truncate(before);
     Ok(is_made.then_some(header))
+}
+
+/// The standard headers that are worth precompiling for these files.
+fn standard_headers<'a>(files: &'a [(&Path, String)]) -> Vec<&'a str> {
+    // <cassert> is left out, as it depends on what a source defines before it.
+    let standard = regex!(
+        r"(?m)^[ \t]*#[ \t]*include[ \t]*<(bits/stdc\+\+\.h|array|deque|filesystem|fstream|functional|iomanip|list|map|numeric|queue|random|regex|set|sstream|stack|thread|unordered_map|unordered_set)>"
+    );
+    let mut users = BTreeMap::new();
+    for (file, code) in files {
+        for found in standard.captures_iter(code) {
+            // A header of the program's own may pass it on to every source.
+            let sources = if is_header(file) { files.len() } else { 1 };
+            *users.entry(found.extract::<1>().1[0]).or_insert(0) += sources;
+        }
+    }
+    users.retain(|name, &mut sources| sources > BREAK_EVEN || !LARGE.contains(name));
+    users.into_keys().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_header_is_precompiled_only_if_many_sources_may_read_it() {
+        let file = |name, code: &str| (Path::new(name), code.to_owned());
+        let mut files = vec![
+            file("a.cpp", "#include <regex>\n#include <map>\n"),
+            file("b.cpp", "#include <regex>\n"),
+            file("c.cpp", "#include <regex>\n"),
+            file("c.h", "#include <filesystem>\n"),
+        ];
+        assert_eq!(standard_headers(&files), ["filesystem", "map"]);
+        files.push(file("d.cpp", "#include <regex>\n"));
+        assert_eq!(standard_headers(&files), ["filesystem", "map", "regex"]);
+    }
 }

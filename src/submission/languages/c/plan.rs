@@ -1,5 +1,6 @@
 //! The files of one C or C++ program, and how they are compiled and linked.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -180,9 +181,17 @@ impl Plan {
         // A few shared sources are nearly always needed too. Many may be another project's.
         let shared = shared.iter().filter(|_| shared.len() <= own.len());
         let sources = [&self.main].into_iter().chain(own).chain(shared);
-        let sources: Vec<_> = sources
+        let mut sources: Vec<_> = sources
             .filter(|source| Language::of(source) == Some(Language::Cpp))
             .collect();
+        // The longest go first, so that neither core is left with one at the end.
+        let size = |source: &Path| {
+            dir.root
+                .join(source)
+                .metadata()
+                .map_or(0, |about| about.len())
+        };
+        sources.sort_by_cached_key(|source| Reverse(size(source)));
         let (steps, objects): (Vec<_>, Vec<_>) = (sources.iter())
             .map(|source| self.arguments(dir, source, Language::Cpp, flags))
             .unzip();
