@@ -10,7 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
-use super::board::{Board, Field};
+use super::board::Board;
 use super::choices::{Choice, Choices};
 use super::rules::{Dialogue, NAME};
 use super::script::{Script, Task};
@@ -81,8 +81,11 @@ impl Layout {
         });
         let is_dictionary = |name: &str| !names.is_empty() && DICTIONARY.is_match(name);
         let is_padded = script.builds() && choices.pick(Choice::Dictionary, 0..2) == 1;
-        let words = dictionary(dialogue, script, is_padded);
-        self.place_everywhere(&placer, dialogue, names, is_dictionary, &words)?;
+        let words = match is_padded {
+            true => dialogue.dictionary.padded(),
+            false => &dialogue.dictionary.short(script.board()),
+        };
+        self.place_everywhere(&placer, dialogue, names, is_dictionary, words)?;
         if let Task::Play {
             board: Some(board),
             picture,
@@ -144,29 +147,6 @@ impl Layout {
             .take(MOST_PATHS)
             .try_for_each(|(path, file)| placer.write(path, &fs::read(file)?))
     }
-}
-
-/// Sorted and in lower case, with the words of the game's board, which some games look up.
-///
-/// A short one is quick to read. But a builder that draws random words from it meets the script's
-/// own, which with the course's it would hardly ever do. So it may be padded with made-up words.
-fn dictionary(dialogue: &Dialogue, script: &Script, is_padded: bool) -> String {
-    const CONSONANTS: &str = "bcdfgjkmnpqvwxz";
-    const PADDED_WORDS: usize = 100;
-    let on_board = script.board().into_iter().flat_map(|board| &board.words);
-    let on_board = on_board.map(|word| word.get(Field::Word).to_lowercase());
-    let mut words: Vec<String> = on_board.chain(dialogue.dictionary.clone()).collect();
-    if is_padded {
-        let pairs = |first| (CONSONANTS.chars()).map(move |second| format!("{first}{second}"));
-        let endings: Vec<String> = CONSONANTS.chars().flat_map(pairs).collect();
-        for word in dialogue.dictionary.iter().take(PADDED_WORDS) {
-            words.extend(endings.iter().map(|end| [word.as_str(), end].concat()));
-        }
-    }
-    // This is done for every run. The padding is nearly in order, so a sort beats a set.
-    words.sort();
-    words.dedup();
-    words.iter().flat_map(|word| [word, "\n"]).collect()
 }
 
 /// The string literals of a source that end as a folder's or a data file's path does.

@@ -5,6 +5,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `board`, `script` | What a case types, and what must come of it |
+//! | `dictionary` | The word list that a program is given |
 //! | `rules` | Which rules could answer a screen |
 //! | `choices` | The picks of one run, where rules leave a choice |
 //! | `talk` | Answers one run, and logs it |
@@ -18,6 +19,7 @@ mod advice;
 mod board;
 mod calibrate;
 mod choices;
+mod dictionary;
 mod draft;
 mod judge;
 mod layout;

@@ -17,6 +17,7 @@ use self::file::{File, RuleTable, Texts};
 pub use self::menu::Menu;
 use self::reply::VALUES;
 pub use self::reply::{Filter, Part, Reply, Value};
+use super::dictionary::Dictionary;
 use crate::run::dialogue::pattern::Pattern;
 use crate::suite::{SuiteError, TomlFile};
 
@@ -46,7 +47,7 @@ pub struct Dialogue {
     pub folders: Vec<String>,
     pub board_names: Vec<String>,
     pub dictionary_names: Vec<String>,
-    pub dictionary: Vec<String>,
+    pub dictionary: Dictionary,
     /// Placeholders for which a program takes one of several spellings.
     pub spellings: BTreeMap<String, Vec<String>>,
     /// Placeholders that give their next entry at each use.
@@ -226,8 +227,7 @@ impl Dialogue {
         ] {
             prepend(into, each(texts).map(|(_, text)| text.to_owned()));
         }
-        let words = file.dictionary.split_whitespace();
-        self.dictionary.extend(words.map(str::to_lowercase));
+        self.dictionary.add(&file.dictionary);
         self.layers += 1;
         Ok(())
     }
