@@ -3,11 +3,12 @@
 use std::fs;
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use expectrl::process::unix::WaitStatus;
 use expectrl::session::OsSession;
-use expectrl::{ControlCode, Eof, Expect};
+use expectrl::{ControlCode, Eof, Expect, Needle};
 
 use crate::{folder, grade};
 
@@ -33,13 +34,21 @@ int main(void) {
 fn teach(suite: &str, submission: &Path) -> OsSession {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gridmark"));
     command.args(["teach", suite]).arg(submission);
-    let mut session = OsSession::spawn(command).unwrap();
-    session.set_expect_timeout(Some(Duration::from_secs(300)));
-    session
+    OsSession::spawn(command).unwrap()
+}
+
+/// The library's own `expect` spins, which takes a core from gridmark for as long as it waits.
+#[track_caller]
+fn wait_for(session: &mut OsSession, needle: impl Needle + Copy) {
+    let deadline = Instant::now() + Duration::from_secs(300);
+    while session.check(needle).unwrap().is_empty() {
+        assert!(Instant::now() < deadline, "it did not come in time");
+        thread::sleep(Duration::from_millis(10));
+    }
 }
 
 fn exit_status(mut session: OsSession) -> WaitStatus {
-    session.expect(Eof).unwrap();
+    wait_for(&mut session, &Eof);
     session.get_process().wait().unwrap()
 }
 
@@ -48,18 +57,18 @@ fn typed_replies_become_rules_that_grade_other_cases() {
     let old = "# Kept.\nfolders = 'tabuloj'\n";
     let submission = folder(&[("a.c", BUILDER), ("dialogue.toml", old)]);
     let mut session = teach("board-builder", submission.path());
-    session.expect("15 rows and 15 columns").unwrap();
+    wait_for(&mut session, "15 rows and 15 columns");
     for (shown, typed) in [
         ("Kiel granda:", "15/15"),
         ("Vorto 1>", "meti PLANET Ce -"),
         ("Vorto 8>", "fino"),
         ("saved in one direction", "meti GARDEN Ee /"),
     ] {
-        session.expect(shown).unwrap();
-        session.expect("reply> ").unwrap();
+        wait_for(&mut session, shown);
+        wait_for(&mut session, "reply> ");
         session.send_line(typed).unwrap();
     }
-    session.expect("The rules replay").unwrap();
+    wait_for(&mut session, "The rules replay");
     assert!(matches!(exit_status(session), WaitStatus::Exited(_, 0)));
 
     let rules = fs::read_to_string(submission.path().join("dialogue.toml")).unwrap();
@@ -78,9 +87,9 @@ fn typed_replies_become_rules_that_grade_other_cases() {
 fn stopping_writes_nothing() {
     let submission = folder(&[("a.c", BUILDER)]);
     let mut session = teach("board-builder", submission.path());
-    session.expect("] reply> ").unwrap();
+    wait_for(&mut session, "] reply> ");
     session.send(ControlCode::EndOfTransmission).unwrap();
-    session.expect("Nothing was written").unwrap();
+    wait_for(&mut session, "Nothing was written");
     assert!(matches!(exit_status(session), WaitStatus::Exited(_, 2)));
     assert!(!submission.path().join("dialogue.toml").exists());
 }
@@ -89,13 +98,13 @@ fn stopping_writes_nothing() {
 fn confirm(suite: &str, submission: &Path, talks: usize, outcome: &str) {
     let mut session = teach(suite, submission);
     for _ in 0..talks {
-        session.expect("] reply> ").unwrap();
+        wait_for(&mut session, "] reply> ");
         session.send_line(":fault").unwrap();
-        session.expect(outcome).unwrap();
-        session.expect("answer> ").unwrap();
+        wait_for(&mut session, outcome);
+        wait_for(&mut session, "answer> ");
         session.send_line("y").unwrap();
     }
-    session.expect("The rules replay").unwrap();
+    wait_for(&mut session, "The rules replay");
     assert!(matches!(exit_status(session), WaitStatus::Exited(_, 0)));
 }
 
