@@ -51,7 +51,7 @@ pub fn add_up(
         .collect();
     withhold_unearned(&mut report.cases, rubric, &mut losses);
 
-    let mut start = 0;
+    let (mut start, has_failed_plain_runs) = (0, report.outcome.zeroed().is_some());
     for (worth, members) in rubric
         .groups
         .iter()
@@ -92,6 +92,17 @@ pub fn add_up(
     if let Outcome::Scored(score) = &mut report.outcome {
         *score = points(&report.cases, rubric.max_score);
     }
+    if report.outcome.zeroed().is_some() {
+        charge_zero(
+            &report.cases,
+            rubric,
+            &mut losses,
+            |worth| match has_failed_plain_runs {
+                true => worth.case.probe,
+                false => suite.groups[worth.case.group].required,
+            },
+        );
+    }
     warn_of_ungraded(report, results)?;
     list_unchecked(report, results);
     Ok(losses)
@@ -128,6 +139,23 @@ fn case_result(suite: &Suite, worth: &CaseWorth, Judged { run, finding }: &Judge
             _ if case.hidden => Some(Finding::new(verdict, &finding.failure.message).failure),
             _ => Some(finding.failure.clone()),
         },
+    }
+}
+
+/// The failures that brought a zero about share all the points that no failure has lost by itself.
+fn charge_zero(
+    results: &[CaseResult],
+    rubric: &Rubric,
+    losses: &mut [f64],
+    is_decisive: impl Fn(&CaseWorth) -> bool,
+) {
+    let failed = (0..results.len()).filter(|&index| results[index].verdict.is_failure());
+    let rest = rubric.max_score - failed.clone().map(|index| losses[index]).sum::<f64>();
+    let decisive: Vec<_> = failed
+        .filter(|&index| results[index].scored && is_decisive(&rubric.cases[index]))
+        .collect();
+    for &index in &decisive {
+        losses[index] += rest / decisive.len() as f64;
     }
 }
 

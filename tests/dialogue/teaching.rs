@@ -166,7 +166,11 @@ fn a_builder_that_saves_nothing_scores_nothing_only_once_every_talk_is_confirmed
         *digest = digest.as_str().unwrap().to_uppercase().into();
     }
     fs::write(&file, rules.to_string()).unwrap();
-    let zero = ["0 / 20", "No board with a word on it was saved."];
+    let zero = [
+        "0 / 20",
+        "costs 20 points",
+        "No board with a word on it was saved.",
+    ];
     grade("board-builder", submission.path(), &[]).assert(1, &zero);
 
     rules["confirmed"].as_array_mut().unwrap().remove(0);

@@ -60,6 +60,10 @@ fn failing_a_required_group_zeroes_the_score_and_says_so() {
     rig.run("grade suite only-a")
         .code(1)
         .stdout(contains("0 / 10 (the group `g` is required"));
+    let report = rig.json("grade suite only-a", 1);
+    let causes = report["causes"].as_array().unwrap().iter();
+    let costs = causes.map(|cause| cause["cost"].as_f64().unwrap());
+    assert_eq!(costs.sum::<f64>(), 10.0);
 }
 
 #[test]
