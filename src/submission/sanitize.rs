@@ -26,7 +26,7 @@ const C_FLAGS: &str = "-O0 -g -gdwarf-4 -fno-omit-frame-pointer -fsanitize=addre
 /// As shared libraries, GCC's two runtimes do not write to one log.
 const GCC_FLAGS: &str = "-static-libasan -static-libubsan";
 /// A console program's graded build lets a function end without its `return`. UBSan's checks of
-/// pointers double its code, and AddressSanitizer reports the same faults. Only lines are looked up.
+/// pointers double its code, and AddressSanitizer reports the bad access. Only lines are looked up.
 const CONSOLE_FLAGS: &str = "-fno-sanitize=return,null,pointer-overflow -g1";
 const RUST_FLAGS: &str = "-g -Copt-level=1 -Cdebug-assertions=off -Cforce-frame-pointers=yes";
 
